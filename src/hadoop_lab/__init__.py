@@ -1,0 +1,1 @@
+"""A lab kit for real Hadoop."""

@@ -1,0 +1,3 @@
+from hadoop_lab.cli import main
+
+main()

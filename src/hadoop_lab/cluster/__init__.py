@@ -1,0 +1,1 @@
+"""Settings, provisioning, daemons and health."""

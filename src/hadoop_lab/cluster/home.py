@@ -1,0 +1,82 @@
+"""Where one cluster keeps its state (HLAB_HOME). Launchers import this, so it stays light."""
+
+import json
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from hadoop_lab.errors import LabError
+
+# The folders under share/hadoop, in class path order. tools/lib is left off, as in Hadoop.
+JAR_FOLDERS = ("lab", "common", "hdfs", "yarn", "mapreduce", "common/lib")
+
+
+def configured_folder(variable: str, kind: str) -> Path:
+    """The folder that an environment variable names, or the platform's default of that kind."""
+    if named := os.environ.get(variable):
+        return Path(os.path.abspath(os.path.expanduser(named)))
+    import platformdirs
+
+    return Path(getattr(platformdirs, f"user_{kind}_dir")("hadoop-lab"))
+
+
+class Home:
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = root = root or configured_folder("HLAB_HOME", "data")
+        self.settings_file = root / "hadoop-lab.json"  # also marks the folder as the kit's
+        self.plan_file = root / "node.json"
+        self.hadoop = root / "hadoop"
+        self.conf = self.hadoop / "etc" / "hadoop"
+        self.share = self.hadoop / "share" / "hadoop"
+        self.runtime = root / "runtime"  # a link into the cache: JDK, CPython and Pydoop
+        self.java_home = self.runtime / "jdk"
+        self.kit = root / "kit"  # holds the hadoop_lab package, for the runtime's Python
+        self.overlay = root / "python"  # a venv over the runtime, for this cluster's packages
+        self.job_python = self.overlay / "bin" / "python"
+        self.storage = root / "hdfs"
+        self.yarn = root / "yarn"
+        self.logs = root / "logs"
+        self.run = root / "run"
+        self.tmp = root / "tmp"
+
+    @property
+    def owned(self) -> list[Path]:
+        """All that the kit makes here, with the marker last."""
+        folders = [self.storage, self.yarn, self.tmp, self.logs, self.hadoop, self.overlay]
+        return [self.plan_file, *folders, self.kit, self.runtime, self.run, self.settings_file]
+
+    @cached_property
+    def plan(self) -> dict[str, Any]:
+        """What provisioning decided for this node; see cluster.config.plan."""
+        try:
+            plan: dict[str, Any] = json.loads(self.plan_file.read_bytes())
+        except FileNotFoundError:
+            raise LabError(f"There is no cluster in {self.root}. Make one: hlab up") from None
+        return plan
+
+    def setting(self, name: str) -> str | None:
+        """A property's value as the site files were rendered; None leaves Hadoop's default."""
+        value: str | None = self.plan["properties"].get(name)
+        return value
+
+    def url(self, daemon: str) -> str:
+        """The web page of "namenode", "resourcemanager", "historyserver" and the like."""
+        url: str = self.plan["pages"][daemon]
+        return url
+
+    def environment(self) -> dict[str, str]:
+        """The variables that `hlab env` exports."""
+        hadoop = str(self.hadoop)
+        tools = [f"{hadoop}/bin", f"{hadoop}/sbin", f"{self.java_home}/bin", f"{self.overlay}/bin"]
+        others = os.environ.get("PATH", os.defpath).split(os.pathsep)
+        homes = ("HOME", "PREFIX", "COMMON_HOME", "HDFS_HOME", "MAPRED_HOME", "YARN_HOME")
+        return {
+            "HLAB_HOME": str(self.root),
+            "HLAB_CACHE": self.plan["cache"],
+            "JAVA_HOME": str(self.java_home),
+            **{f"HADOOP_{name}": hadoop for name in homes},
+            "YARN_HOME": hadoop,
+            "HADOOP_CONF_DIR": str(self.conf),
+            "PATH": os.pathsep.join(dict.fromkeys(tools + others)),
+        }

@@ -1,0 +1,1 @@
+"""The Hadoop-compatible launchers: hadoop, hdfs, yarn, mapred and the sbin scripts."""
