@@ -1,0 +1,1 @@
+"""What scripts/lock and scripts/bench run."""

@@ -1,0 +1,1 @@
+"""Regenerates the files under locks/."""

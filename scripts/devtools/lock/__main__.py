@@ -1,0 +1,29 @@
+import os
+
+import click
+
+from devtools.lock import conda, hadoop, properties, python
+from hadoop_lab.errors import LabError
+
+# Each needs the ones before it.
+LOCKS = {
+    "python": python.lock,
+    "conda": conda.lock,
+    "hadoop": hadoop.lock,
+    "properties": properties.lock,
+}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(LOCKS)))
+def main(names: tuple[str, ...]) -> None:
+    """Regenerate the named locks, or all of them."""
+    try:
+        for name in names or LOCKS:
+            LOCKS[name]()
+    except LabError as fault:
+        raise click.ClickException(str(fault)) from None
+    os._exit(0)  # py-rattler can crash at interpreter exit
+
+
+main(prog_name="scripts/lock")

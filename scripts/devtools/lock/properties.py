@@ -1,0 +1,53 @@
+"""locks/properties.json: the property names that this release reads, and their old spellings."""
+
+import re
+import zipfile
+from xml.etree import ElementTree
+
+from devtools.lock.files import write_lock
+from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.install import jars, steps
+from hadoop_lab.cluster.install.cache import Cache
+
+NAME = r"(?:dfs|file|fs|ha|hadoop|io|ipc|mapreduce|net|nfs|rpc|security|yarn)\.[\w.-]*\w"
+# Many real properties are missing from the *-default.xml files, but not from these classes.
+CONSTANT_HOLDERS = (
+    r"org/apache/hadoop/.*(Config|Keys|Keys\$\w+|KeysPublic|Format|YarnConfiguration)"
+)
+# Hadoop keeps its old spellings in a private map, which only a JVM can read.
+PRINT_OLD_NAMES = """
+var hadoop = org.apache.hadoop;
+new hadoop.hdfs.HdfsConfiguration(); new hadoop.mapred.JobConf();
+new hadoop.yarn.conf.YarnConfiguration();
+function field(type, name, owner) {
+  var found = type.getDeclaredField(name); found.setAccessible(true); return found.get(owner);
+}
+var context = field(hadoop.conf.Configuration.class, "deprecationContext", null).get();
+field(context.getClass(), "deprecatedKeyMap", context).forEach(function (old, info) {
+  print("renamed", old, field(info.getClass(), "newKeys", info)[0]);
+});
+"""
+
+
+def lock() -> None:
+    cache = Cache()
+    steps.ensure(cache, "jars")
+    class_path = jars.class_path(cache)
+    names, holders = set(), []
+    for jar in class_path:
+        with zipfile.ZipFile(jar) as archive:
+            for entry in archive.namelist():
+                if re.fullmatch(r"(core|hdfs|yarn|mapred)-default\.xml", entry):
+                    defaults = ElementTree.fromstring(archive.read(entry))
+                    names |= {(name.text or "").strip() for name in defaults.iter("name")}
+                elif re.fullmatch(CONSTANT_HOLDERS + r"\.class", entry):
+                    holders.append(entry.removesuffix(".class"))
+
+    def jdk(tool: str, *arguments: str) -> str:
+        command = [str(cache.runtime / "bin" / tool), "-cp", ":".join(class_path), *arguments]
+        return programs.run(command, failure=f"{tool} could not read Hadoop's jars:")
+
+    names |= set(re.findall(f'= "({NAME})"', jdk("javap", "-constants", "-private", *holders)))
+    renamed = dict(re.findall(r"renamed (\S+) (\S+)", jdk("jrunscript", "-e", PRINT_OLD_NAMES)))
+    current = sorted((names | set(renamed.values())) - set(renamed))
+    write_lock("properties", {"names": current, "renamed": dict(sorted(renamed.items()))})

@@ -1,0 +1,56 @@
+"""Hadoop's jars, checked against locks/hadoop.json."""
+
+import shutil
+from typing import Any
+
+from hadoop_lab import output
+from hadoop_lab.cluster.install import seals
+from hadoop_lab.cluster.install.cache import Cache, read_lock
+from hadoop_lab.errors import LabError
+
+REPORT_EVERY = 10
+
+
+def class_path(cache: Cache) -> list[str]:
+    return [str(cache.jars / jar["file"]) for jar in read_lock("hadoop")["jars"] if jar["folder"]]
+
+
+def is_current(cache: Cache) -> bool:
+    return not _missing(cache)
+
+
+def install(cache: Cache) -> None:
+    from hadoop_lab.cluster.install import maven
+
+    missing = _missing(cache)
+    for jar in missing:
+        seals.discard_if_corrupt(cache.jars / jar["file"], jar["sha256"])
+    wanted = tuple(f"/{jar['file']} " for jar in missing)
+    arrived = 0
+
+    def count(line: str) -> None:
+        nonlocal arrived
+        if "Downloaded from" in line and any(name in line for name in wanted):
+            arrived += 1
+            if arrived % REPORT_EVERY == 0:
+                output.progress(f"jars: {arrived}/{len(missing)}")
+
+    output.progress(f"Fetching {len(missing)} of Hadoop's jars with Maven")
+    cache.jars.mkdir(exist_ok=True)
+    with cache.scratch() as fetched:
+        maven.copy(cache, [jar["artifact"] for jar in missing], fetched, count)
+        for jar in missing:
+            if seals.is_intact(fetched / jar["file"], jar["sha256"]):
+                (fetched / jar["file"]).rename(cache.jars / jar["file"])
+    # Maven's own copies only matter for resuming, and a corrupt one would be served again.
+    shutil.rmtree(cache.maven_repository)
+    if wrong := [jar["file"] for jar in _missing(cache)]:
+        raise LabError(
+            f"These jars arrived with a sha256 that differs from the lock: {', '.join(wrong)}. "
+            "Run the same command again; if it repeats, check the mirror in ~/.m2/settings.xml."
+        )
+
+
+def _missing(cache: Cache) -> list[dict[str, Any]]:
+    jars = read_lock("hadoop")["jars"]
+    return [jar for jar in jars if not seals.is_intact(cache.jars / jar["file"], jar["sha256"])]

@@ -1,0 +1,47 @@
+"""Compiles the kit's own Java with the runtime's JDK."""
+
+from pathlib import Path
+
+from hadoop_lab import assets
+from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.install import jars, runtime, seals
+from hadoop_lab.cluster.install.cache import Cache
+
+LAB_JAR = "hadoop-lab.jar"
+AGENT_JAR = "hadoop-lab-agent.jar"
+# The JDK's own socket classes call into the agent, so it sits on the boot class path.
+AGENT_MANIFEST = f"""\
+Premain-Class: hlab.agent.Agent
+Boot-Class-Path: {AGENT_JAR}
+Can-Retransform-Classes: true
+"""
+
+
+def is_current(cache: Cache) -> bool:
+    return seals.is_sealed(cache.java)
+
+
+def install(cache: Cache) -> None:
+    seals.reopen(cache.java)
+    libraries = [*jars.class_path(cache), *map(str, runtime.pydoop_jars(cache.runtime))]
+    _build(cache, assets.JAVA / "agent", AGENT_JAR, AGENT_MANIFEST, [])
+    _build(cache, assets.JAVA / "lab", LAB_JAR, "", libraries)
+    seals.seal(cache.java)
+
+
+def _build(cache: Cache, folder: Path, name: str, manifest: str, libraries: list[str]) -> None:
+    tools = cache.runtime / "bin"
+    failure = f"Could not build {name} from {folder}:"
+    with cache.scratch() as scratch:
+        classes = scratch / "classes"
+        classes.mkdir()
+        (scratch / "manifest").write_text(manifest)
+        # ignore.symbol.file opens the JDK's own copy of ASM to the agent.
+        options = ["-J-XX:TieredStopAtLevel=1", "-XDignore.symbol.file", "-proc:none", "-g"]
+        options += ["-encoding", "UTF-8", "-classpath", ":".join([str(classes), *libraries])]
+        sources = sorted(folder.rglob("*.java"))
+        programs.run([tools / "javac", *options, "-d", classes, *sources], failure=failure)
+        programs.run(
+            [tools / "jar", "cfm", cache.java / name, scratch / "manifest", "-C", classes, "."],
+            failure=failure,
+        )

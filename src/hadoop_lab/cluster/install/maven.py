@@ -1,0 +1,86 @@
+"""Runs Maven on the runtime's JDK, with the user's settings.xml and certificate authorities."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.install import conda, mirrors
+from hadoop_lab.cluster.install.cache import Cache
+
+DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+# keytool takes one certificate a call, and cryptography objects to some common root certificates.
+PEM_TO_KEY_STORE = """
+var store = java.security.KeyStore.getInstance("JKS");
+store.load(null, null);
+java.security.cert.CertificateFactory.getInstance("X.509")
+  .generateCertificates(new java.io.FileInputStream(arguments[0]))
+  .forEach(function (one) { store.setCertificateEntry("ca" + store.size(), one); });
+store.store(new java.io.FileOutputStream(arguments[1]), "public".toCharArray());
+"""
+
+
+def artifact_xml(coordinates: str) -> str:
+    """Maven's elements for group:artifact:version[:classifier]."""
+    tags = ("groupId", "artifactId", "version", "classifier")
+    parts = zip(tags, coordinates.split(":"), strict=False)
+    return "".join(f"<{tag}>{part}</{tag}>" for tag, part in parts)
+
+
+def run_dependency_goal(
+    cache: Cache, goal: str, project: str, on_line: Callable[[str], None] | None = None
+) -> str:
+    """Run one goal of the dependency plug-in on a pom.xml that holds `project`."""
+    with cache.scratch() as scratch:
+        conda.link(cache, "maven", scratch / "maven")
+        (scratch / "pom.xml").write_text(
+            "<project><modelVersion>4.0.0</modelVersion>"
+            f"{artifact_xml('hadoop-lab:jars:1')}{project}</project>"
+        )
+        options = os.environ.get("MAVEN_OPTS", "")
+        if "trustStore" not in options:
+            options += _trust_options(cache, scratch / "trust.jks")
+        return programs.run(
+            [
+                scratch / "maven" / "bin" / "mvn",
+                *("--batch-mode", "--update-snapshots"),  # the latter retries earlier failures
+                f"-Dmaven.repo.local={cache.maven_repository}",
+                f"{DEPENDENCY_PLUGIN}:{goal}",
+            ],
+            cwd=scratch,
+            env=os.environ | {"JAVA_HOME": str(cache.runtime), "MAVEN_OPTS": options},
+            on_line=on_line,
+            failure="Maven could not fetch the jars. Check the network, or name a mirror in "
+            "~/.m2/settings.xml, and run the same command again: it resumes.",
+        )
+
+
+def copy(
+    cache: Cache, artifacts: list[str], folder: Path, on_line: Callable[[str], None] | None = None
+) -> None:
+    """Fetch exactly these artifacts into a folder, under their Maven file names."""
+    items = "".join(f"<artifactItem>{artifact_xml(name)}</artifactItem>" for name in artifacts)
+    settings = f"<outputDirectory>{folder}</outputDirectory><artifactItems>{items}</artifactItems>"
+    plugin = f"{artifact_xml(DEPENDENCY_PLUGIN)}<configuration>{settings}</configuration>"
+    run_dependency_goal(
+        cache, "copy", f"<build><plugins><plugin>{plugin}</plugin></plugins></build>", on_line
+    )
+
+
+def _trust_options(cache: Cache, store: Path) -> str:
+    """This JDK ignores the system's certificates, so hand them to it."""
+    if not (bundle := mirrors.ca_bundle()):
+        return ""
+    programs.run(
+        [
+            cache.runtime / "bin" / "jrunscript",
+            "-e",
+            PEM_TO_KEY_STORE,
+            "-f",
+            os.devnull,
+            bundle,
+            store,
+        ],
+        failure=f"Could not read the certificate authorities in {bundle}:",
+    )
+    return f" -Djavax.net.ssl.trustStore={store}"
