@@ -15,7 +15,7 @@ JAR_FOLDERS = ("lab", "common", "hdfs", "yarn", "mapreduce", "common/lib")
 def configured_folder(variable: str, kind: str) -> Path:
     """The folder that an environment variable names, or the platform's default of that kind."""
     if named := os.environ.get(variable):
-        return Path(os.path.abspath(os.path.expanduser(named)))
+        return Path(os.path.realpath(os.path.expanduser(named)))
     import platformdirs
 
     return Path(getattr(platformdirs, f"user_{kind}_dir")("hadoop-lab"))
@@ -29,6 +29,8 @@ class Home:
         self.hadoop = root / "hadoop"
         self.conf = self.hadoop / "etc" / "hadoop"
         self.share = self.hadoop / "share" / "hadoop"
+        self.job_token = self.hadoop / "etc" / "job.token"
+        self.supervisor_conf = self.hadoop / "etc" / "supervisord.conf"
         self.runtime = root / "runtime"  # a link into the cache: JDK, CPython and Pydoop
         self.java_home = self.runtime / "jdk"
         self.kit = root / "kit"  # holds the hadoop_lab package, for the runtime's Python
@@ -65,10 +67,15 @@ class Home:
         url: str = self.plan["pages"][daemon]
         return url
 
+    @property
+    def tool_folders(self) -> list[str]:
+        """What goes in front of PATH."""
+        folders = [self.hadoop / "bin", self.hadoop / "sbin", self.java_home / "bin"]
+        return [*map(str, folders), str(self.job_python.parent)]
+
     def environment(self) -> dict[str, str]:
         """The variables that `hlab env` exports."""
         hadoop = str(self.hadoop)
-        tools = [f"{hadoop}/bin", f"{hadoop}/sbin", f"{self.java_home}/bin", f"{self.overlay}/bin"]
         others = os.environ.get("PATH", os.defpath).split(os.pathsep)
         homes = ("HOME", "PREFIX", "COMMON_HOME", "HDFS_HOME", "MAPRED_HOME", "YARN_HOME")
         return {
@@ -78,5 +85,11 @@ class Home:
             **{f"HADOOP_{name}": hadoop for name in homes},
             "YARN_HOME": hadoop,
             "HADOOP_CONF_DIR": str(self.conf),
-            "PATH": os.pathsep.join(dict.fromkeys(tools + others)),
+            "PATH": os.pathsep.join(dict.fromkeys(self.tool_folders + others)),
         }
+
+    def daemon_environment(self) -> dict[str, str]:
+        """All that a daemon inherits: the shell that happened to start it has no say."""
+        kept = {name: os.environ[name] for name in ("HOME", "TZ") if name in os.environ}
+        ours: dict[str, str] = self.plan["environment"]
+        return kept | self.environment() | ours

@@ -1,0 +1,138 @@
+"""Gives a checkout its hlab, on nothing but the standard library.
+
+The locked packages go into HLAB_CACHE once; each checkout gets a small venv that sees them and its
+own src/. Prints that venv's Python, and then "changed" if anything had to be made.
+"""
+
+import argparse
+import fcntl
+import importlib.util
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit(f"hadoop-lab needs Python 3.11 or later, and {sys.executable} is {sys.version[:6]}")
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(CHECKOUT / "src"))
+
+from hadoop_lab import output  # noqa: E402
+from hadoop_lab.cluster import facts, programs  # noqa: E402
+from hadoop_lab.cluster.digests import fingerprint, sha256  # noqa: E402
+from hadoop_lab.errors import LabError  # noqa: E402
+
+SITE_PACKAGES = "lib/python{}.{}/site-packages".format(*sys.version_info)
+WHOLE = "hadoop-lab-whole"
+LAUNCHER_MARK = "# hadoop-lab's launcher"
+
+
+def install_packages(folder: Path, lock: Path, cache: Path) -> None:
+    output.progress(f"Installing hlab's packages into {folder}")
+    venv.create(folder, symlinks=True, clear=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        programs.run(
+            [folder / "bin" / "python", "-m", "pip", "install", "--ignore-installed", "--no-deps"]
+            + ["--require-hashes", "--requirement", lock],
+            env={"PIP_CACHE_DIR": str(cache / "pip")}
+            | os.environ
+            | {"PYTHONPATH": str(find_pip(Path(scratch))), "PIP_USER": "0"},
+            failure="pip could not install hlab's packages. Check the network and pip's index-url:",
+        )
+    (folder / WHOLE).touch()
+
+
+def find_pip(scratch: Path) -> Path:
+    """A wheel or folder to run pip from. Debian's Python has none without python3-venv."""
+    bundled = importlib.util.find_spec("ensurepip")
+    folders = [Path(bundled.origin).with_name("_bundled")] if bundled and bundled.origin else []
+    for folder in (*folders, Path("/usr/share/python-wheels")):
+        if wheels := sorted(folder.glob("pip-*.whl")):
+            return wheels[-1]
+    if (installed := importlib.util.find_spec("pip")) and installed.origin:
+        (scratch / "pip").symlink_to(Path(installed.origin).parent)
+        return scratch
+    failure = f"{sys.executable} has no pip. Install your system's python3-pip package."
+    if not shutil.which("apt-get"):
+        raise LabError(failure)
+    # With lists of its own, apt needs no root, and it knows the user's mirror.
+    (scratch / "partial").mkdir()
+    apt = ["apt-get", "-o", f"Dir::State::Lists={scratch}", "-o", f"Dir::Cache={scratch}"]
+    programs.run([*apt, "update"], failure=failure)
+    programs.run([*apt, "download", "python3-pip-whl"], cwd=scratch, failure=failure)
+    programs.run(["dpkg-deb", "--extract", *scratch.glob("*.deb"), scratch], failure=failure)
+    return next(scratch.rglob("pip-*.whl"))
+
+
+def make_checkout_venv(folder: Path, packages: Path) -> None:
+    venv.create(folder, symlinks=True, clear=True)
+    paths = f"{CHECKOUT / 'src'}\n{packages / SITE_PACKAGES}\n"
+    (folder / SITE_PACKAGES / "hadoop-lab.pth").write_text(paths)
+    python = shlex.quote(str(folder / "bin" / "python"))
+    launcher = folder / "bin" / "hlab"
+    launcher.write_text(f'#!/bin/sh\n{LAUNCHER_MARK}\nexec {python} -P -m hadoop_lab "$@"\n')
+    launcher.chmod(0o755)
+    (folder / "packages").symlink_to(packages)
+    (folder / WHOLE).touch()
+
+
+def put_on_path(launcher: Path) -> bool:
+    """Copy hlab to where shells look for a user's programs, sparing any other hlab."""
+    on_path = os.get_exec_path()
+    usual = [Path.home() / ".local" / "bin", Path.home() / "bin", Path("/usr/local/bin")]
+    usable = [f for f in usual if str(f) in on_path and (os.access(f, os.W_OK) or f == usual[0])]
+    target = (usable or usual)[0] / "hlab"
+    existing = target.read_bytes() if target.exists() else LAUNCHER_MARK.encode()
+    if existing == launcher.read_bytes() or LAUNCHER_MARK.encode() not in existing:
+        return False
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(launcher, target)
+    except OSError as fault:
+        output.progress(f"Could not write {target} ({fault.strerror}); hlab is {launcher}")
+        return False
+    output.progress(f"hlab is now {target}")
+    return True
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cache", default="")
+    parser.add_argument("--home", default="")
+    parser.add_argument("--lock", default="hlab", choices=["hlab", "dev"])
+    parser.add_argument("--link", action="store_true", help="put hlab on the user's PATH")
+    parser.add_argument("--check", action="store_true", help="change nothing")
+    chosen = parser.parse_args()
+    cache = facts.folder("HLAB_CACHE", chosen.cache)
+    folders = {"HLAB_HOME": facts.folder("HLAB_HOME", chosen.home), "HLAB_CACHE": cache}
+    if faults := [f for name, path in folders.items() if (f := facts.path_fault(name, str(path)))]:
+        raise LabError(*faults)
+
+    lock = CHECKOUT / "locks" / f"{chosen.lock}.txt"
+    packages = cache / f"{chosen.lock}-{fingerprint(sha256(lock), sys.base_prefix, SITE_PACKAGES)}"
+    own = cache / f"checkout-{fingerprint(str(CHECKOUT), str(packages))}"
+    changed = not ((packages / WHOLE).exists() and (own / WHOLE).exists())
+    if changed and not chosen.check:
+        cache.mkdir(parents=True, exist_ok=True)
+        with (cache / "bootstrap.lock").open("w") as held:
+            fcntl.flock(held, fcntl.LOCK_EX)
+            if not (packages / WHOLE).exists():
+                install_packages(packages, lock, cache)
+            if not (own / WHOLE).exists():
+                make_checkout_venv(own, packages)
+    output.result("" if changed and chosen.check else str(own / "bin" / "python"))
+    if (chosen.link and put_on_path(own / "bin" / "hlab")) or changed:
+        output.result("changed")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (LabError, PermissionError) as error:
+        output.error(str(error))
+        sys.exit(1)

@@ -1,0 +1,16 @@
+import shlex
+
+import click
+
+from hadoop_lab import output
+from hadoop_lab.cluster.home import Home
+
+
+@click.command()
+def command() -> None:
+    """Print the shell lines that put Hadoop on PATH. Use: eval "$(hlab env)"."""
+    home = Home()
+    # PATH is extended, not replaced, so that the lines can be saved in ~/.bashrc.
+    exports = {name: shlex.quote(value) for name, value in home.environment().items()}
+    exports["PATH"] = shlex.quote(":".join(home.tool_folders)) + ':"$PATH"'
+    output.result("\n".join(f"export {name}={value}" for name, value in exports.items()))

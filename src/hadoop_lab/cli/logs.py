@@ -1,0 +1,32 @@
+import os
+import re
+
+import click
+
+from hadoop_lab.cluster.config.daemons import DAEMONS
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.node.logs import log_file
+from hadoop_lab.errors import MisuseError
+
+SOURCES = (*DAEMONS, "supervisor")
+
+
+@click.command()
+@click.argument("source", required=False, metavar="[DAEMON or APPLICATION]")
+@click.option("--lines", "-n", type=click.IntRange(0), help="Only a daemon's last lines.")
+@click.option("--follow", "-f", is_flag=True, help="Keep printing as a daemon writes.")
+def command(source: str | None, lines: int | None, follow: bool) -> None:
+    """Print a daemon's log or an application's. With no name, the end of every daemon's."""
+    home = Home()
+    environment = os.environ | home.environment()
+    if source and (job := re.fullmatch(r"(?:application|job)(_\d+_\d+)", source)):
+        yarn = ["yarn", "logs", "-applicationId", f"application{job[1]}"]
+        os.execvpe("yarn", yarn, environment)
+    if source and source.lower() not in SOURCES:
+        raise MisuseError(
+            f"{source!r} is neither an id such as application_1700000000000_0001 "
+            f"nor one of {', '.join(SOURCES)}"
+        )
+    files = [str(log_file(home, name)) for name in ([source.lower()] if source else DAEMONS)]
+    count = str(lines) if lines is not None else "+1" if source and not follow else "10"
+    os.execvp("tail", ["tail", "-n", count, *(["-F"] if follow else []), *files])

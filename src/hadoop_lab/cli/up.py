@@ -1,0 +1,57 @@
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+from hadoop_lab import output
+
+
+def _split_properties(
+    _: click.Context, __: click.Parameter, typed: tuple[str, ...]
+) -> dict[str, str]:
+    for pair in typed:
+        if "=" not in pair:
+            raise click.BadParameter(f"{pair!r} is not key=value, such as dfs.replication=1")
+    return dict(pair.split("=", 1) for pair in typed)
+
+
+@click.command()
+@click.option("--memory", metavar="SIZE", help="One budget for daemons and jobs, such as 4g.")
+@click.option("--port-offset", metavar="N", help="Add N to every port, for a second cluster.")
+@click.option(
+    "-D",
+    "properties",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_split_properties,
+    help="Set a Hadoop property. For a key of your own, name its file: core-site:my.key=1.",
+)
+@click.option(
+    "--unset", metavar="KEY", multiple=True, help="Forget a saved property, memory or port-offset."
+)
+@click.option(
+    "-i",
+    "--inventory",
+    type=click.Path(exists=True, path_type=Path),
+    help="An Ansible inventory with the groups master and workers.",
+)
+def command(inventory: Path | None, **typed: object) -> None:
+    """Install, configure and start the cluster. Choices are remembered."""
+    from hadoop_lab.cluster import local
+    from hadoop_lab.cluster.home import Home
+
+    local.up(Home(), typed, inventory)
+    home = Home()
+    if not home.plan_file.exists():  # the inventory chose another folder; the playbook named it
+        return
+    hlab = "hlab" if shutil.which("hlab") else home.hadoop / "bin" / "hlab"
+    output.progress("The cluster is up.")
+    for title, daemon in {
+        "HDFS": "namenode",
+        "YARN": "resourcemanager",
+        "History": "historyserver",
+    }.items():
+        output.result(f"{title:8} {home.url(daemon)}")
+    if sys.stderr.isatty() and shutil.which("hdfs") != str(home.hadoop / "bin" / "hdfs"):
+        output.progress(f'Next, put Hadoop\'s commands on your PATH: eval "$({hlab} env)"')

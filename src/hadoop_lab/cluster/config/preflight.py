@@ -1,0 +1,113 @@
+"""Every reason not to go ahead, found before anything is written."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from hadoop_lab.cluster import facts as host
+from hadoop_lab.cluster.config import addresses, memory
+from hadoop_lab.cluster.config.settings import Choices
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.install.cache import Cache
+
+Facts = Plan = Mapping[str, Any]
+
+PLATFORM = "Linux x86_64"
+# The compiler that builds Pydoop is on disk only during the first install.
+FIRST_INSTALL_MB = 2048
+STATE_MB = 512
+GUARDED_OPTIONS = (
+    "yarn.app.mapreduce.am.admin-command-opts",
+    "mapreduce.admin.map.child.java.opts",
+    "mapreduce.admin.reduce.child.java.opts",
+)
+
+
+def host_faults(facts: Facts) -> Iterator[str]:
+    if facts["platform"] != PLATFORM:
+        yield f"This host is {facts['platform']}; the kit's JDK needs {PLATFORM} or WSL2"
+    yield from _folder_faults(facts)
+    for name, address in facts["addresses"].items():
+        if address is None:
+            yield (
+                f"The host name {name!r} does not resolve, and Hadoop looks it up in every JVM. "
+                f"Add this line to /etc/hosts: 127.0.0.1 {name}"
+            )
+    if facts["addresses"]["localhost"] not in (None, "127.0.0.1"):
+        yield f"localhost is {facts['addresses']['localhost']}. Make it 127.0.0.1 in /etc/hosts"
+
+
+def memory_faults(choices: Choices, facts: Facts) -> Iterator[str]:
+    machine_mb, least_mb = facts["memory_mb"], memory.SMALLEST_BUDGET_MB
+    if machine_mb < least_mb:
+        yield (
+            f"This machine or its container has {machine_mb} MB of memory, and a cluster needs "
+            f"{least_mb} MB. Give it 3 GB or more"
+        )
+    elif choices.memory_mb is not None and not least_mb <= choices.memory_mb <= machine_mb:
+        yield (
+            f"The memory budget is {choices.memory_mb} MB, but a cluster needs {least_mb} MB and "
+            f"this machine has {machine_mb} MB. Choose a --memory between them, such as 3g"
+        )
+
+
+def plan_faults(plan: Plan, facts: Facts) -> Iterator[str]:
+    yield from _port_faults(plan, facts)
+    for name, value in plan["properties"].items():
+        if addresses.leaves_loopback(name, value):
+            yield (
+                f"{name}={value} reaches beyond this machine, and Hadoop lets whoever connects "
+                "run code as you. Use localhost, and an SSH tunnel for access from elsewhere"
+            )
+        if name in GUARDED_OPTIONS and plan["agent_option"] not in value.split():
+            yield (
+                f"{name} lacks {plan['agent_option']}, which keeps jobs' ports on loopback. "
+                "Add that option, or use mapred.child.java.opts for your own"
+            )
+    for name, paths in facts["filled_storage"].items():
+        for path in paths:
+            if path not in plan["storage"][name]:
+                yield (
+                    f"{name} would move from {path}, which holds HDFS data, to "
+                    f"{', '.join(plan['storage'][name])}. Leave the property out to keep the data "
+                    "where it is, or run hlab down and move the folder yourself first"
+                )
+
+
+def _folder_faults(facts: Facts) -> Iterator[str]:
+    home = Home(Path(facts["home"]))
+    installed = Cache(Path(facts["cache"])).runtime.name in facts["cache_entries"]
+    needs = {"HLAB_HOME": (facts["home"], STATE_MB)}
+    needs["HLAB_CACHE"] = (facts["cache"], 0 if installed else FIRST_INSTALL_MB)
+    for variable, (path, needed_mb) in needs.items():
+        disk = facts["disks"][variable]
+        if fault := host.path_fault(variable, path):
+            yield fault
+        if needed_mb and not disk["writable"]:
+            yield f"{variable} ({path}) is not a folder that you can write to. Choose another"
+        if disk["free_mb"] < needed_mb:
+            yield (
+                f"The disk of {variable} ({path}) has {disk['free_mb']} MB free and needs "
+                f"{needed_mb} MB. Free some space, or set {variable} to another disk"
+            )
+    if home.settings_file.name not in facts["home_entries"]:
+        if taken := [path.name for path in home.owned if path.name in facts["home_entries"]]:
+            yield (
+                f"HLAB_HOME ({home.root}) already holds {', '.join(taken)}, which hadoop-lab did "
+                "not make. Set HLAB_HOME to a new folder"
+            )
+    if any(Path(facts["cache"]).is_relative_to(path) for path in home.owned):
+        yield f"HLAB_CACHE ({facts['cache']}) is in a folder that hlab destroy deletes. Move it"
+
+
+def _port_faults(plan: Plan, facts: Facts) -> Iterator[str]:
+    ports = [(port, name) for name, it in plan["daemons"].items() for port in it["ports"].values()]
+    if taken := [f"{port} ({name})" for port, name in ports if port in facts["foreign_ports"]]:
+        yield (
+            f"Another program is listening on port {', '.join(taken)}. "
+            "Stop it, or move this cluster's ports: hlab up --port-offset 100"
+        )
+    for port, uses in Counter(port for port, _ in ports).items():
+        if uses > 1:
+            yield f"{uses} address properties name port {port}. Give each its own"

@@ -1,0 +1,55 @@
+"""The site files as lists of properties: the kit's from hadoop-conf/, with the user's on top."""
+
+from collections.abc import Mapping
+from typing import Any, TypedDict
+from xml.etree import ElementTree
+
+import jinja2
+
+from hadoop_lab import assets
+from hadoop_lab.cluster.config import properties
+from hadoop_lab.cluster.digests import fingerprint
+
+
+class Property(TypedDict):
+    name: str
+    value: str
+    reason: str
+
+
+def parse(xml: str) -> list[Property]:
+    return [
+        Property(
+            name=element.findtext("name", "").strip(),
+            value=element.findtext("value", ""),
+            reason=" ".join(element.findtext("description", "").split()),
+        )
+        for element in ElementTree.fromstring(xml.lstrip()).iter("property")
+    ]
+
+
+def stamp(entries: list[Property]) -> str:
+    """Goes into each rendered file, where it tells an untouched file from an edited one."""
+    return fingerprint([(entry["name"], entry["value"]) for entry in entries])
+
+
+def compose(
+    variables: Mapping[str, Any], overrides: Mapping[str, str]
+) -> dict[str, list[Property]]:
+    """Each file's properties, by file name."""
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(assets.HADOOP_CONF),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    overridden = set(map(properties.bare, overrides))
+    files = {}
+    for file in properties.FILES:
+        kit = parse(templates.get_template(f"{file}.xml.j2").render(variables))
+        users = [
+            Property(name=properties.bare(name), value=value, reason="Your setting.")
+            for name, value in sorted(overrides.items())
+            if name.startswith(f"{file}:")
+        ]
+        files[f"{file}.xml"] = [entry for entry in kit if entry["name"] not in overridden] + users
+    return files

@@ -1,0 +1,151 @@
+"""What a host looks like before anything is installed on it. Reads only.
+
+Ansible sends this file alone to each host's own Python, so it imports only the standard library.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import grp
+import json
+import os
+import platform
+import pwd
+import re
+import shutil
+import socket
+import sys
+from pathlib import Path
+from typing import Any
+
+# Every process of a cluster, tasks included, has its HLAB_HOME in this variable.
+PROCESS_MARK = "HLAB_PROCESS_OF"
+XDG_DEFAULTS = {
+    "HLAB_HOME": ("XDG_DATA_HOME", ".local/share"),
+    "HLAB_CACHE": ("XDG_CACHE_HOME", ".cache"),
+}
+LISTENING = "0A"
+
+
+def folder(variable: str, named: str = "") -> Path:
+    """HLAB_HOME or HLAB_CACHE, with the default that platformdirs gives on Linux."""
+    xdg, fallback = XDG_DEFAULTS[variable]
+    default = os.path.join(os.environ.get(xdg) or f"~/{fallback}", "hadoop-lab")
+    return Path(os.path.realpath(os.path.expanduser(named or os.environ.get(variable) or default)))
+
+
+def path_fault(variable: str, path: str) -> str | None:
+    if not (odd := re.search(r"[^\w./+@-]", path)):
+        return None
+    name = "a space" if odd[0] == " " else repr(odd[0])
+    return (
+        f"{variable} ({path}) contains {name}, which breaks YARN's container scripts. "
+        f"Set {variable} to a path of letters, digits and . _ - + @"
+    )
+
+
+def gather(home: Path, cache: Path) -> dict[str, Any]:
+    conf = home / "hadoop" / "etc" / "hadoop"
+    last_plan = json.loads(_text(home / "node.json") or "null")
+    # In a copy of another cluster's folder, the plan's storage is still the original's.
+    storage = last_plan["storage"] if last_plan and last_plan["home"] == str(home) else {}
+    return {
+        "home": str(home),
+        "cache": str(cache),
+        "platform": f"{platform.system()} {platform.machine()}",
+        "user": pwd.getpwuid(os.geteuid()).pw_name,
+        "group": grp.getgrgid(os.getegid()).gr_name,
+        "cores": len(os.sched_getaffinity(0)),
+        "memory_mb": memory_mb(),
+        "disks": {"HLAB_HOME": _disk(home), "HLAB_CACHE": _disk(cache)},
+        "host_name": socket.gethostname(),
+        "addresses": {name: _address(name) for name in ("localhost", socket.gethostname())},
+        "foreign_ports": _foreign_ports(home),
+        "home_entries": _entries(home),
+        "cache_entries": _entries(cache),
+        "saved_settings": _text(home / "hadoop-lab.json"),
+        "last_plan": last_plan,
+        "site_files": {
+            file.name: _text(file)
+            for file in map(conf.joinpath, _entries(conf))
+            if file.suffix == ".xml"
+        },
+        "filled_storage": {
+            name: [path for path in paths if holds_data(Path(path))]
+            for name, paths in storage.items()
+        },
+    }
+
+
+def holds_data(storage: Path) -> bool:
+    return bool(_entries(storage / "current"))
+
+
+def memory_mb(proc: Path = Path("/proc"), cgroups: Path = Path("/sys/fs/cgroup")) -> int:
+    """The RAM, or the tightest limit of this process's cgroup and those above it."""
+    limits = [int((proc / "meminfo").read_text().split()[1]) * 1024]
+    for line in _text(proc / "self" / "cgroup").splitlines():
+        _, controllers, group = line.split(":", 2)
+        if controllers not in ("", "memory"):
+            continue
+        name = "memory.limit_in_bytes" if controllers else "memory.max"
+        relative = Path(group.lstrip("/"))
+        for level in (relative, *relative.parents):
+            limit = _text(cgroups / controllers / level / name).strip()
+            if limit.isdigit():
+                limits.append(int(limit))
+    return min(limits) >> 20
+
+
+def cluster_pids(home: Path) -> list[int]:
+    mark = os.fsencode(f"{PROCESS_MARK}={home}")
+    pids = []
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError):
+            if mark in Path("/proc", pid, "environ").read_bytes().split(b"\0"):
+                pids.append(int(pid))
+    return pids
+
+
+def _foreign_ports(home: Path) -> list[int]:
+    """The ports on which something other than this cluster listens."""
+    tables = [_text(Path("/proc/net", name)).splitlines()[1:] for name in ("tcp", "tcp6")]
+    rows = [line.split() for table in tables for line in table]
+    ports = {f"socket:[{r[9]}]": int(r[1].split(":")[1], 16) for r in rows if r[3] == LISTENING}
+    for pid in cluster_pids(home):
+        for descriptor in _entries(Path(f"/proc/{pid}/fd")):
+            with contextlib.suppress(OSError):
+                ports.pop(os.readlink(f"/proc/{pid}/fd/{descriptor}"), None)
+    return sorted(set(ports.values()))
+
+
+def _disk(path: Path) -> dict[str, Any]:
+    existing = next(level for level in (path, *path.parents) if os.path.exists(level))
+    return {
+        "free_mb": shutil.disk_usage(existing).free >> 20,
+        "writable": existing.is_dir() and os.access(existing, os.W_OK | os.X_OK),
+    }
+
+
+def _address(name: str) -> str | None:
+    try:
+        return socket.gethostbyname(name)
+    except (OSError, UnicodeError):
+        return None
+
+
+def _entries(path: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(path))
+    except OSError:
+        return []
+
+
+def _text(path: Path) -> str:
+    return path.read_text("utf-8-sig", errors="replace") if os.path.isfile(path) else ""
+
+
+if __name__ == "__main__":
+    json.dump(
+        gather(folder("HLAB_HOME", sys.argv[1]), folder("HLAB_CACHE", sys.argv[2])), sys.stdout
+    )

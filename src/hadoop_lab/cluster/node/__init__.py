@@ -1,0 +1,1 @@
+"""What runs on a node: link, format, start, stop and health. Every interface calls these."""

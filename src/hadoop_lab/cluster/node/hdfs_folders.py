@@ -1,0 +1,18 @@
+"""The HDFS folders that users and jobs expect to find."""
+
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.node import web
+
+
+def make(home: Home) -> bool:
+    """Make those that are missing, and tell whether any was."""
+    client = web.webhdfs(home)
+    changed = False
+    for path, permission in home.plan["hdfs_folders"].items():
+        status = client.status(path, strict=False)
+        # The history server may get there first, and makes folders that only it can enter.
+        if not status or (status["permission"] != permission and not path.startswith("/user")):
+            client.makedirs(path)
+            client.set_permission(path, permission)
+            changed = True
+    return changed

@@ -1,0 +1,95 @@
+"""Whether the cluster is usable: every node has joined, and a file goes in and comes back."""
+
+import json
+import secrets
+from dataclasses import dataclass, field
+from typing import Any
+
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.node import ports, web
+from hadoop_lab.cluster.node.supervisor import Process, Supervisor
+
+SAFE_MODE = "HDFS is in safe mode"
+
+
+@dataclass
+class Health:
+    daemons: dict[str, dict[str, Any]] = field(default_factory=dict)
+    datanodes: list[dict[str, Any]] = field(default_factory=list)
+    nodemanagers: list[dict[str, Any]] = field(default_factory=list)
+    space: dict[str, int] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+
+def examine(home: Home, *, round_trip: bool = True) -> Health:
+    health = Health()
+    processes = Supervisor(home).processes()
+    for name in home.plan["daemons"]:
+        process = processes.get(name, Process("STOPPED", 0))
+        state = daemon_state(home, name, process)
+        health.daemons[name] = {"state": state, "pid": process.pid or None}
+        if state != "running":
+            health.problems.append(f"The {name} is {state}")
+    for daemon, check in (("namenode", _check_hdfs), ("resourcemanager", _check_yarn)):
+        try:
+            if health.daemons[daemon]["state"] == "running":
+                check(home, health)
+        except web.ERRORS as fault:
+            health.problems.append(f"The {daemon} does not answer: {fault}")
+    if round_trip and not health.problems and (fault_text := round_trip_fault(home)):
+        health.problems.append(fault_text)
+    return health
+
+
+def daemon_state(home: Home, name: str, process: Process) -> str:
+    if not process.is_alive:
+        return "stopped" if process.state in ("STOPPED", "STOPPING") else "dead"
+    wanted = set(home.plan["daemons"][name]["ports"].values())
+    return "running" if wanted <= ports.listening(process.pid) else "starting"
+
+
+def round_trip_fault(home: Home) -> str | None:
+    content = secrets.token_hex(8)
+    path = f"/tmp/.hlab-health-{content}"
+    client = web.webhdfs(home)
+    try:
+        try:
+            client.write(path, content.encode())
+            with client.read(path) as file:
+                return None if file.read() == content.encode() else f"{path} came back changed"
+        finally:
+            client.delete(path)
+    except web.ERRORS as fault:
+        return f"WebHDFS cannot store a file: {str(fault).splitlines()[0]}"
+
+
+def _check_hdfs(home: Home, health: Health) -> None:
+    query = "/jmx?qry=Hadoop:service=NameNode,name=NameNodeInfo"
+    if not (beans := web.get_json(home, "namenode", query)["beans"]):
+        health.problems.append("The namenode is loading its image")
+        return
+    info = beans[0]
+    health.space = {"capacity": info["Total"], "used": info["Used"], "free": info["Free"]}
+    health.datanodes = [
+        {"address": node["xferaddr"], "state": node["adminState"], "blocks": node["numBlocks"]}
+        for node in json.loads(info["LiveNodes"]).values()
+    ]
+    _count(health, "DataNodes", len(health.datanodes), home.plan["workers"])
+    if info["Safemode"]:
+        health.problems.append(f"{SAFE_MODE}. {' '.join(info['Safemode'].split())}")
+
+
+def _check_yarn(home: Home, health: Health) -> None:
+    listed = web.get_json(home, "resourcemanager", "/ws/v1/cluster/nodes?states=RUNNING,UNHEALTHY")
+    for node in (listed["nodes"] or {}).get("node", ()):
+        memory = {"memory_mb": node["usedMemoryMB"] + node["availMemoryMB"]}
+        memory["used_mb"] = node["usedMemoryMB"]
+        health.nodemanagers.append({"address": node["id"], "state": node["state"], **memory})
+        if node["state"] != "RUNNING":
+            health.problems.append(f"NodeManager {node['id']} is unhealthy: {node['healthReport']}")
+    _count(health, "NodeManagers", len(health.nodemanagers), home.plan["workers"])
+
+
+def _count(health: Health, kind: str, joined: int, expected: int) -> None:
+    if joined < expected:
+        health.problems.append(f"{joined} of {expected} {kind} have joined")

@@ -1,0 +1,104 @@
+"""Links HADOOP_HOME and the jobs' Python to the cache, in the layout that tutorials expect."""
+
+import os
+import secrets
+import shlex
+import shutil
+import zipfile
+from pathlib import Path
+
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.install.cache import read_lock
+from hadoop_lab.cluster.install.java import AGENT_JAR, LAB_JAR
+from hadoop_lab.cluster.install.runtime import pydoop_jars
+from hadoop_lab.cluster.node.job_token import token_file
+
+SITE_PACKAGES = "lib/python3.11/site-packages"
+LAUNCHERS = {
+    "bin": ("hadoop", "hdfs", "yarn", "mapred", "pydoop", "pydoop3"),
+    "sbin": (
+        *(f"{verb}-{part}.sh" for verb in ("start", "stop") for part in ("dfs", "yarn", "all")),
+        *(f"{part}-daemon.sh" for part in ("hadoop", "yarn", "mr-jobhistory")),
+    ),
+}
+# The runtime's own copies of these scripts would not see the cluster's added packages.
+OVERLAY_SCRIPTS = {"pip": "pip", "pip3": "pip", "pytest": "pytest", "hdfscli": "hdfs"}
+
+
+def link(home: Home, *, check: bool = False) -> bool:
+    """Make whatever is missing or out of date, and tell whether anything was."""
+    links, files = _links(home), _files(home)
+    wrong_links = [p for p in links if not p.is_symlink() or p.readlink() != links[p]]
+    wrong_files = [p for p in files if not p.is_file() or p.read_text("utf-8") != files[p]]
+    # Users may add jars of their own, but a dead link on the class path is only a leftover.
+    dead_links = [p for p in home.share.rglob("*.jar") if p not in links and not p.exists()]
+    pages = home.share / "hdfs" / "webapps"
+    due = bool(wrong_links or wrong_files or dead_links)
+    due = due or not (pages.exists() and home.job_token.exists())
+    if check or not due:
+        return due
+    for path in (*wrong_links, *wrong_files, *dead_links):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+    for path in wrong_links:
+        path.symlink_to(links[path])
+    for path in wrong_files:
+        path.write_text(files[path], "utf-8")
+        path.chmod(0o755 if files[path].startswith("#!") else 0o644)
+    if not home.job_token.exists():
+        home.job_token.write_bytes(token_file(secrets.token_bytes(20)))
+    if not pages.exists():
+        unpack_web_pages(Path(home.plan["built"]["jars"]), pages)
+    return True
+
+
+def jar_links(jars: Path, share: Path) -> dict[Path, Path]:
+    return {
+        share / jar["folder"] / jar["file"]: jars / jar["file"]
+        for jar in read_lock("hadoop")["jars"]
+        if jar["folder"]
+    }
+
+
+def unpack_web_pages(jars: Path, pages: Path) -> None:
+    (jar,) = (jar for jar in read_lock("hadoop")["jars"] if not jar["folder"])
+    partial = pages.with_name("unpacking")
+    with zipfile.ZipFile(jars / jar["file"]) as archive:
+        archive.extractall(partial, [n for n in archive.namelist() if n.startswith("webapps/")])
+    (partial / "webapps").rename(pages)
+    shutil.rmtree(partial)
+
+
+def _links(home: Home) -> dict[Path, Path]:
+    built = {name: Path(path) for name, path in home.plan["built"].items()}
+    launcher = Path("..", "libexec", "launcher")
+    return {
+        **jar_links(built["jars"], home.share),
+        **{home.share / "lab" / jar.name: jar for jar in pydoop_jars(home.runtime)},
+        home.share / "lab" / LAB_JAR: built["java"] / LAB_JAR,
+        home.hadoop / "lib" / AGENT_JAR: built["java"] / AGENT_JAR,
+        home.hadoop / "logs": home.logs,
+        **{home.hadoop / f / name: launcher for f, names in LAUNCHERS.items() for name in names},
+        home.job_python: home.runtime / "bin" / "python3.11",
+        home.job_python.with_name("python3"): home.job_python,
+        home.overlay / SITE_PACKAGES / "hadoop_lab": home.kit / "hadoop_lab",
+    }
+
+
+def _files(home: Home) -> dict[Path, str]:
+    def script(python: str | Path, module: str) -> str:
+        return f'#!/bin/sh\nexec {shlex.quote(os.fspath(python))} -P -m {module} "$@"\n'
+
+    return {
+        home.hadoop / "bin" / "hlab": script(home.plan["built"]["hlab_python"], "hadoop_lab"),
+        home.kit / "launch.py": "from hadoop_lab.commands.launch import main\n\nmain()\n",
+        # A .pth file, not system-site-packages, which would also let in the user's ~/.local.
+        home.overlay / "pyvenv.cfg": (
+            f"home = {home.runtime / 'bin'}\ninclude-system-site-packages = false\n"
+        ),
+        home.overlay / SITE_PACKAGES / "runtime.pth": f"{home.runtime / SITE_PACKAGES}\n",
+        **{
+            home.job_python.with_name(name): script(home.job_python, module)
+            for name, module in OVERLAY_SCRIPTS.items()
+        },
+    }

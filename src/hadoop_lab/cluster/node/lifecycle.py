@@ -1,0 +1,158 @@
+"""Starts and stops daemons, and waits until the cluster is usable."""
+
+import contextlib
+import fcntl
+import os
+import time
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+
+from hadoop_lab import output
+from hadoop_lab.cluster.digests import fingerprint, sha256
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.node import hdfs_folders, health, logs, ports, web
+from hadoop_lab.cluster.node.supervisor import Supervisor
+from hadoop_lab.cluster.node.waiting import wait_until
+from hadoop_lab.errors import LabError
+
+START_SECONDS = 120
+# With every DataNode in, safe mode that lasts longer than this will not end by itself.
+SAFE_MODE_SECONDS = 15
+USERS_FILES = ("hadoop-env.sh", "yarn-env.sh", "mapred-env.sh", "log4j.properties")
+# These use the others while they stop: to hand in logs, history and a checkpoint.
+STOPPED_FIRST = ("nodemanager", "historyserver", "secondarynamenode")
+
+
+@contextlib.contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """One holder at a time. The lock is the folder itself, and ends with its process."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            output.progress("Waiting for another command to finish with this cluster")
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def start(home: Home, names: Collection[str], *, check: bool = False) -> list[str]:
+    """Start those daemons that are down, restart those whose settings changed, and name them."""
+    supervisor = Supervisor(home)
+    alive = {name for name, process in supervisor.processes().items() if process.is_alive}
+    due = [name for name in names if name not in alive or _is_stale(home, name)]
+    if check or not due:
+        return due
+    supervisor.ensure_running()
+    _stop_in_order(supervisor, due)
+    needed = [port for name in due for port in home.plan["daemons"][name]["ports"].values()]
+    with ports.reserved(home.plan["address"], needed):
+        for name in due:
+            _stamp_file(home, name).write_text(f"{_stamp(home, name)} {logs.size(home, name)}")
+            supervisor.start(name)
+        # The history server may need a writable HDFS first, so only settle() waits for it.
+        awaited = [name for name in due if name != "historyserver"]
+        _wait(home, due, lambda: _silent_daemons(home, awaited))
+    return due
+
+
+def settle(home: Home) -> bool:
+    """Wait until the cluster is usable, and tell whether HDFS folders had to be made."""
+    safe_mode_since = None
+    made_folders = False
+
+    def problems() -> list[str]:
+        nonlocal safe_mode_since, made_folders
+        seen = health.examine(home, round_trip=False)
+        safe_mode = [text for text in seen.problems if text.startswith(health.SAFE_MODE)]
+        if safe_mode and len(seen.datanodes) >= home.plan["workers"]:
+            safe_mode_since = safe_mode_since or time.monotonic()
+            if time.monotonic() - safe_mode_since > SAFE_MODE_SECONDS:
+                raise LabError(
+                    f"{safe_mode[0]}\nThe daemons are running. See what is missing: hdfs fsck /\n"
+                    "To accept that and write again: hdfs dfsadmin -safemode leave"
+                )
+        if seen.problems:
+            return seen.problems
+        try:
+            made_folders |= hdfs_folders.make(home)
+        except web.ERRORS as fault:
+            return [f"WebHDFS cannot make the users' folders: {fault}"]
+        return [text] if (text := health.round_trip_fault(home)) else []
+
+    _wait(home, home.plan["daemons"], problems)
+    return made_folders
+
+
+def stop(home: Home, names: Collection[str]) -> None:
+    _stop_in_order(Supervisor(home), names)
+
+
+def stop_all(home: Home) -> bool:
+    """Stop every process of the cluster, jobs included, and tell whether there was any."""
+    supervisor = Supervisor(home)
+    running = supervisor.processes()
+    _stop_in_order(supervisor, running)
+    supervisor.shut_down()
+    return supervisor.end_leftovers() or bool(running)
+
+
+def _stop_in_order(supervisor: Supervisor, names: Collection[str]) -> None:
+    supervisor.stop(name for name in names if name in STOPPED_FIRST)
+    supervisor.stop(names)
+
+
+def _wait(home: Home, watched: Collection[str], problems: Callable[[], list[str]]) -> None:
+    """Wait for `problems` to run out, but not for a daemon that has died."""
+    supervisor = Supervisor(home)
+    first = supervisor.processes()
+    latest: list[str] = []
+
+    def is_over() -> bool:
+        nonlocal latest
+        now = supervisor.processes()
+        for name in watched:
+            if name not in now or not now[name].is_alive or now[name].pid != first[name].pid:
+                error = logs.last_error(home, name, since=_log_start(home, name))
+                supervisor.stop([name])  # or it would be tried again
+                raise LabError(f"The {name} died:\n{error}\nIts whole log: hlab logs {name}")
+        latest = problems()
+        return not latest
+
+    if not wait_until(is_over, START_SECONDS, interval=0.1):
+        raise LabError(*latest, f"That is after {START_SECONDS} s. See the logs: hlab logs")
+
+
+def _silent_daemons(home: Home, names: Collection[str]) -> list[str]:
+    processes = Supervisor(home).processes()
+    return [
+        f"The {name} has not opened its ports"
+        for name in names
+        if name not in processes or health.daemon_state(home, name, processes[name]) != "running"
+    ]
+
+
+def _stamp(home: Home, name: str) -> str:
+    users_files = [sha256(file) for file in map(home.conf.joinpath, USERS_FILES) if file.exists()]
+    return fingerprint(home.plan["daemons"][name]["fingerprint"], users_files)
+
+
+def _stamp_file(home: Home, name: str) -> Path:
+    """Holds what the daemon was last started with, and where its log then ended."""
+    return home.run / f"{name}.started"
+
+
+def _started_with(home: Home, name: str) -> tuple[str, str]:
+    file = _stamp_file(home, name)
+    stamp, _, log_size = (file.read_text() if file.exists() else "").partition(" ")
+    return stamp, log_size
+
+
+def _is_stale(home: Home, name: str) -> bool:
+    return _started_with(home, name)[0] != _stamp(home, name)
+
+
+def _log_start(home: Home, name: str) -> int:
+    return int(_started_with(home, name)[1] or 0)

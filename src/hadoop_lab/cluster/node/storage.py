@@ -1,0 +1,56 @@
+"""Formats HDFS: once, whole or not at all, and never beside existing data."""
+
+import os
+import shutil
+from pathlib import Path
+
+from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.facts import holds_data
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.errors import LabError
+
+NAME_DIRS = "dfs.namenode.name.dir"
+
+
+def format_once(home: Home, *, check: bool = False) -> bool:
+    """Format if HDFS has never been formatted, and tell whether it had not."""
+    names = [Path(path) for path in home.plan["storage"][NAME_DIRS]]
+    if any(map(_is_formatted, names)):
+        return False
+    everywhere = [Path(path) for paths in home.plan["storage"].values() for path in paths]
+    if filled := [str(path) for path in everywhere if holds_data(path)]:
+        raise LabError(
+            f"The NameNode's image is missing from {names[0]}, but there is HDFS data in "
+            f"{', '.join(filled)}. Formatting would lose it, so nothing was changed. Put the "
+            "NameNode's folder back, or delete everything and start again: hlab destroy"
+        )
+    if not check:
+        _format(home, names)
+    return True
+
+
+def _is_formatted(folder: Path) -> bool:
+    current = folder / "current"
+    return (current / "VERSION").exists() and any(current.glob("fsimage_*[0-9]"))
+
+
+def _format(home: Home, names: list[Path]) -> None:
+    # The NameNode fills any further name folder from the first when it starts.
+    staged = names[0] / "formatting"
+    try:
+        for folder in names:
+            folder.mkdir(parents=True, exist_ok=True)
+    except OSError as fault:
+        raise LabError(f"Cannot make {NAME_DIRS} ({fault}). Choose a folder of yours") from None
+    shutil.rmtree(staged, ignore_errors=True)
+    folders = [f"-D{name}={staged.as_uri()}" for name in (NAME_DIRS, "dfs.namenode.edits.dir")]
+    programs.run(
+        [home.hadoop / "bin" / "hdfs", "namenode", *folders, "-format", "-nonInteractive"],
+        env=home.daemon_environment(),
+        failure="HDFS could not be formatted:",
+    )
+    for file in (staged / "current").iterdir():
+        with file.open("rb") as written:
+            os.fsync(written.fileno())  # Hadoop does not sync its image
+    (staged / "current").rename(names[0] / "current")
+    shutil.rmtree(staged)

@@ -1,0 +1,34 @@
+"""Where every script in HADOOP_HOME's bin and sbin arrives: launch.py HOME SCRIPT ARGUMENT..."""
+
+import os
+import sys
+from pathlib import Path
+
+from hadoop_lab import output
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.errors import LabError
+
+
+def main() -> None:
+    _, root, script, *arguments = sys.argv
+    home = Home(Path(root))
+    try:
+        # The thin launcher has settled these two, from --config and hadoop-env.sh.
+        chosen = {name: os.environ.get(name, "") for name in ("HADOOP_CONF_DIR", "JAVA_HOME")}
+        os.environ.update(home.environment() | chosen)
+        if script.endswith(".sh"):
+            from hadoop_lab.commands import sbin
+
+            sbin.run(home, script, arguments)
+        elif script.startswith("pydoop"):
+            import importlib
+
+            sys.argv = [script, *arguments]
+            importlib.import_module("hadoop_lab.submit.pydoop_cli").main()
+        else:
+            from hadoop_lab.commands import scripts
+
+            scripts.run(home, script, arguments)
+    except LabError as fault:
+        output.error(str(fault))
+        sys.exit(fault.exit_code)

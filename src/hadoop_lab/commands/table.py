@@ -1,0 +1,93 @@
+"""The subcommands of hadoop, hdfs, yarn and mapred, and the class that each one runs."""
+
+HADOOP = "org.apache.hadoop"
+
+
+def _classes(package: str, **classes: str) -> dict[str, list[str]]:
+    """Subcommand to main class, followed by any fixed arguments."""
+    return {name: f"{HADOOP}.{package}.{rest}".split() for name, rest in classes.items()}
+
+
+_COMMON = _classes("util", classpath="Classpath", version="VersionInfo")
+_JAR = _classes("util", jar="RunJar")
+_TOOLS = _classes("tools", distcp="DistCp", archive="HadoopArchives")
+_DAEMONLOG = _classes("log", daemonlog="LogLevel")
+
+SUBCOMMANDS = {
+    "hadoop": {
+        **_classes("fs", fs="FsShell"),
+        **_JAR,
+        **_COMMON,
+        **_TOOLS,
+        **_DAEMONLOG,
+        **_classes("util", checknative="NativeLibraryChecker"),
+        **_classes("crypto.key", key="KeyShell"),
+        **_classes("security.alias", credential="CredentialShell"),
+        **_classes("tracing", trace="TraceAdmin"),
+    },
+    "hdfs": {
+        **_classes("fs", dfs="FsShell"),
+        **_COMMON,
+        **_classes(
+            "hdfs.server",
+            namenode="namenode.NameNode",
+            secondarynamenode="namenode.SecondaryNameNode",
+            datanode="datanode.DataNode",
+            balancer="balancer.Balancer",
+            mover="mover.Mover",
+        ),
+        **_classes(
+            "hdfs.tools",
+            dfsadmin="DFSAdmin",
+            fsck="DFSck",
+            getconf="GetConf",
+            groups="GetGroups",
+            debug="DebugAdmin",
+            haadmin="DFSHAAdmin",
+            cacheadmin="CacheAdmin",
+            crypto="CryptoAdmin",
+            storagepolicies="StoragePolicyAdmin",
+            oiv="offlineImageViewer.OfflineImageViewerPB",
+            oev="offlineEditsViewer.OfflineEditsViewer",
+            snapshotDiff="snapshot.SnapshotDiff",
+            lsSnapshottableDir="snapshot.LsSnapshottableDir",
+        ),
+    },
+    "yarn": {
+        **_JAR,
+        **_COMMON,
+        **_DAEMONLOG,
+        **_classes(
+            "yarn.server",
+            resourcemanager="resourcemanager.ResourceManager",
+            nodemanager="nodemanager.NodeManager",
+        ),
+        **_classes(
+            "yarn.client.cli",
+            application="ApplicationCLI application",
+            applicationattempt="ApplicationCLI applicationattempt",
+            container="ApplicationCLI container",
+            node="NodeCLI",
+            queue="QueueCLI",
+            logs="LogsCLI",
+            rmadmin="RMAdminCLI",
+            cluster="ClusterCLI",
+            top="TopCLI",
+        ),
+    },
+    "mapred": {
+        **_COMMON,
+        **_TOOLS,
+        **_classes("mapred", job="JobClient", queue="JobQueueClient", pipes="pipes.Submitter"),
+        **_classes("streaming", streaming="HadoopStreaming"),
+        **_classes("mapreduce.v2.hs", historyserver="JobHistoryServer", hsadmin="client.HSAdmin"),
+    },
+}
+
+# Hadoop 1's spellings, which `hadoop` hands on.
+FORWARDED = {
+    **dict.fromkeys(("dfs", "dfsadmin", "fsck", "balancer", "namenode", "datanode"), "hdfs"),
+    **dict.fromkeys(("secondarynamenode", "oiv"), "hdfs"),
+    **dict.fromkeys(("job", "queue", "pipes"), "mapred"),
+}
+NEED_TOOLS_JARS = ("distcp", "archive", "streaming")
