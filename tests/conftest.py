@@ -1,0 +1,53 @@
+import os
+import tempfile
+
+import pytest
+
+from hadoop_lab.cluster.install import steps
+from hadoop_lab.cluster.install.cache import Cache
+from tests.support import CHECKOUT, Lab, free_offset
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        slow = [item for item in items if item.get_closest_marker("slow")]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if item not in slow]
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Public data sets, kept beside the checkout or where HLAB_TEST_DATA says."""
+    folder = CHECKOUT.parent / os.environ.get("HLAB_TEST_DATA", "shared/data")
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{folder} is missing")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cache():
+    """The user's cache, filled."""
+    filled = Cache()
+    for step in steps.STEPS:
+        steps.ensure(filled, step)
+    return filled
+
+
+@pytest.fixture(scope="session")
+def lab(cache):
+    """The one real cluster that tests share. HLAB_TEST_HOME lends one of yours instead."""
+    if lent := os.environ.get("HLAB_TEST_HOME"):
+        Lab(lent).hlab("up")
+        yield Lab(lent)
+        return
+    with tempfile.TemporaryDirectory(prefix="hlab-test-") as folder:
+        made = Lab(f"{folder}/home")
+        try:
+            made.hlab("up", "--port-offset", free_offset())
+            yield made
+        finally:
+            made.hlab("destroy", "--yes")

@@ -1,0 +1,81 @@
+"""A cluster driven the way a user drives it: through its commands."""
+
+import os
+import secrets
+import subprocess
+import sys
+from pathlib import Path
+
+from hadoop_lab.cluster import facts
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.install.cache import Cache
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+# These put every port outside the range that Linux lends to outgoing connections.
+OFFSETS = range(12000, 12800, 100)
+
+
+def free_offset():
+    listening = set(facts.gather(Path(os.devnull), Path(os.devnull))["foreign_ports"])
+    return next(offset for offset in OFFSETS if not listening & {9000 + offset, 8088 + offset})
+
+
+def run(*arguments, env=None, check=True, **options):
+    """Run a command and capture its text. A failure shows all that it printed."""
+    options = {"text": True, "errors": "surrogateescape"} | options
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    if not options["text"]:
+        del options["errors"]
+    ended = subprocess.run(list(map(str, arguments)), env=env, capture_output=True, **options)
+    assert not check or ended.returncode == 0, (
+        f"{ended.args} exited {ended.returncode}\n{ended.stdout}\n{ended.stderr}"
+    )
+    return ended
+
+
+class Lab:
+    def __init__(self, root):
+        self.root = Path(root)
+
+    @property
+    def home(self):
+        return Home(self.root)
+
+    @property
+    def env(self):
+        """The environment after eval "$(hlab env)"."""
+        unset = ("HADOOP_", "YARN_", "HLAB_TEST_")
+        inherited = {name: text for name, text in os.environ.items() if not name.startswith(unset)}
+        ours = self.home.environment() if self.home.plan_file.exists() else {}
+        return inherited | {"HLAB_HOME": str(self.root), "HLAB_CACHE": str(Cache().root)} | ours
+
+    def run(self, *arguments, env=None, **options):
+        return run(*arguments, env=self.env | (env or {}), **options)
+
+    def hlab(self, *arguments, **options):
+        return self.run(sys.executable, "-m", "hadoop_lab", *arguments, **options)
+
+    def dfs(self, *arguments, **options):
+        return self.run("hdfs", "dfs", *arguments, **options)
+
+    @property
+    def hdfs(self):
+        """A WebHDFS client, for quick setting up and checking."""
+        from hadoop_lab.cluster.node import web
+
+        return web.webhdfs(self.home)
+
+    def new_folder(self):
+        """A fresh folder under the user's HDFS home, as a relative path."""
+        folder = f"test-{secrets.token_hex(4)}"
+        self.hdfs.makedirs(folder)
+        return folder
+
+    def read_parts(self, folder):
+        """The bytes of each part file, in order."""
+        client, parts = self.hdfs, []
+        for name in sorted(name for name in client.list(folder) if name.startswith("part-")):
+            with client.read(f"{folder}/{name}") as file:
+                parts.append(file.read())
+        return parts
