@@ -16,7 +16,7 @@ OFFSETS = range(12000, 12800, 100)
 
 
 def free_offset():
-    listening = set(facts.gather(Path(os.devnull), Path(os.devnull))["foreign_ports"])
+    listening = set(facts.listening_ports().values())
     return next(offset for offset in OFFSETS if not listening & {9000 + offset, 8088 + offset})
 
 

@@ -107,11 +107,15 @@ def cluster_pids(home: Path) -> list[int]:
     return pids
 
 
+def listening_ports(table: str = "tcp") -> dict[str, int]:
+    """Each listening socket's port, by the name that the socket has in /proc/PID/fd."""
+    rows = map(str.split, _text(Path("/proc/net", table)).splitlines()[1:])
+    return {f"socket:[{r[9]}]": int(r[1].split(":")[1], 16) for r in rows if r[3] == LISTENING}
+
+
 def _foreign_ports(home: Path) -> list[int]:
     """The ports on which something other than this cluster listens."""
-    tables = [_text(Path("/proc/net", name)).splitlines()[1:] for name in ("tcp", "tcp6")]
-    rows = [line.split() for table in tables for line in table]
-    ports = {f"socket:[{r[9]}]": int(r[1].split(":")[1], 16) for r in rows if r[3] == LISTENING}
+    ports = listening_ports() | listening_ports("tcp6")
     for pid in cluster_pids(home):
         for descriptor in _entries(Path(f"/proc/{pid}/fd")):
             with contextlib.suppress(OSError):

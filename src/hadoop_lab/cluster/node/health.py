@@ -5,8 +5,9 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
+from hadoop_lab.cluster.facts import listening_ports
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import ports, web
+from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.node.supervisor import Process, Supervisor
 
 SAFE_MODE = "HDFS is in safe mode"
@@ -22,14 +23,10 @@ class Health:
 
 
 def examine(home: Home, *, round_trip: bool = True) -> Health:
-    health = Health()
-    processes = Supervisor(home).processes()
-    for name in home.plan["daemons"]:
-        process = processes.get(name, Process("STOPPED", 0))
-        state = daemon_state(home, name, process)
-        health.daemons[name] = {"state": state, "pid": process.pid or None}
-        if state != "running":
-            health.problems.append(f"The {name} is {state}")
+    health = Health(daemons=daemon_states(home))
+    for name, daemon in health.daemons.items():
+        if daemon["state"] != "running":
+            health.problems.append(f"The {name} is {daemon['state']}")
     for daemon, check in (("namenode", _check_hdfs), ("resourcemanager", _check_yarn)):
         try:
             if health.daemons[daemon]["state"] == "running":
@@ -41,11 +38,18 @@ def examine(home: Home, *, round_trip: bool = True) -> Health:
     return health
 
 
-def daemon_state(home: Home, name: str, process: Process) -> str:
-    if not process.is_alive:
-        return "stopped" if process.state in ("STOPPED", "STOPPING") else "dead"
-    wanted = set(home.plan["daemons"][name]["ports"].values())
-    return "running" if wanted <= ports.listening(process.pid) else "starting"
+def daemon_states(home: Home) -> dict[str, dict[str, Any]]:
+    """A daemon is running once all its ports are open."""
+    processes, open_ports = Supervisor(home).processes(), set(listening_ports().values())
+    states = {}
+    for name, daemon in home.plan["daemons"].items():
+        process = processes.get(name, Process("STOPPED", 0))
+        if process.is_alive:
+            state = "running" if open_ports.issuperset(daemon["ports"].values()) else "starting"
+        else:
+            state = "stopped" if process.state in ("STOPPED", "STOPPING") else "dead"
+        states[name] = {"state": state, "pid": process.pid or None}
+    return states
 
 
 def round_trip_fault(home: Home) -> str | None:

@@ -49,12 +49,14 @@ def start(home: Home, names: Collection[str], *, check: bool = False) -> list[st
     _stop_in_order(supervisor, due)
     needed = [port for name in due for port in home.plan["daemons"][name]["ports"].values()]
     with ports.reserved(home.plan["address"], needed):
-        for name in due:
-            _stamp_file(home, name).write_text(f"{_stamp(home, name)} {logs.size(home, name)}")
-            supervisor.start(name)
-        # The history server may need a writable HDFS first, so only settle() waits for it.
-        awaited = [name for name in due if name != "historyserver"]
-        _wait(home, due, lambda: _silent_daemons(home, awaited))
+        first = [name for name in due if name != "historyserver"]
+        _launch(home, first)
+        if "historyserver" in due:
+            # It sleeps for 10 s if it meets a NameNode that is still starting.
+            _wait_for_ports(home, first, {"namenode"}.intersection(first))
+            _launch(home, ["historyserver"])
+        # It may also need a writable HDFS, and so DataNodes: only settle() waits for it.
+        _wait_for_ports(home, due, first)
     return due
 
 
@@ -125,13 +127,19 @@ def _wait(home: Home, watched: Collection[str], problems: Callable[[], list[str]
         raise LabError(*latest, f"That is after {START_SECONDS} s. See the logs: hlab logs")
 
 
-def _silent_daemons(home: Home, names: Collection[str]) -> list[str]:
-    processes = Supervisor(home).processes()
-    return [
-        f"The {name} has not opened its ports"
-        for name in names
-        if name not in processes or health.daemon_state(home, name, processes[name]) != "running"
-    ]
+def _wait_for_ports(home: Home, watched: Collection[str], awaited: Collection[str]) -> None:
+    def silent() -> list[str]:
+        states = health.daemon_states(home)
+        late = [name for name in awaited if states[name]["state"] != "running"]
+        return [f"The {name} has not opened its ports" for name in late]
+
+    _wait(home, watched, silent)
+
+
+def _launch(home: Home, names: Collection[str]) -> None:
+    for name in names:
+        _stamp_file(home, name).write_text(f"{_stamp(home, name)} {logs.size(home, name)}")
+        Supervisor(home).start(name)
 
 
 def _stamp(home: Home, name: str) -> str:

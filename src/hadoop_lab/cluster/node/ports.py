@@ -8,9 +8,8 @@ import contextlib
 import socket
 from collections.abc import Iterable, Iterator
 
-import psutil
-
 from hadoop_lab import output
+from hadoop_lab.cluster.facts import listening_ports
 from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.errors import LabError
 
@@ -26,14 +25,6 @@ def reserved(address: str, ports: Iterable[int]) -> Iterator[None]:
         yield
 
 
-def listening(pid: int) -> set[int]:
-    try:
-        sockets = psutil.Process(pid).net_connections("tcp")
-    except psutil.Error:
-        return set()
-    return {one.laddr.port for one in sockets if one.status == psutil.CONN_LISTEN}
-
-
 def _reserve(holder: socket.socket, address: str, port: int) -> None:
     def bind() -> bool:
         try:
@@ -45,8 +36,7 @@ def _reserve(holder: socket.socket, address: str, port: int) -> None:
     holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     if bind():
         return
-    users = [one for one in psutil.net_connections("tcp") if one.laddr and one.laddr.port == port]
-    if all(one.status != psutil.CONN_LISTEN for one in users):
+    if port not in (listening_ports() | listening_ports("tcp6")).values():
         output.progress(f"Waiting up to a minute for a connection to let go of port {port}")
         if wait_until(bind, CLOSED_CONNECTION_SECONDS, interval=0.25):
             return
