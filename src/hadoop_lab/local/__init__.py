@@ -1,0 +1,1 @@
+"""Jobs without a cluster: the local runner and the pytest plug-in."""

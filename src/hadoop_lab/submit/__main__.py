@@ -1,0 +1,47 @@
+"""Runs one Request on the jobs' Python; see request.command."""
+
+import contextlib
+import json
+import os
+import signal
+import sys
+
+from hadoop_lab import output
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.errors import LabError
+from hadoop_lab.submit.engine import Engine
+from hadoop_lab.submit.request import Request
+
+
+def _engine(request: Request) -> Engine:
+    if request.local or request.show_help or request.pretend:
+        from hadoop_lab.local.engine import LocalEngine
+
+        return LocalEngine(Home(), request)
+    from hadoop_lab.submit.cluster_engine import ClusterEngine
+
+    return ClusterEngine(Home(), request)
+
+
+def main() -> int:
+    request = Request(**json.loads(sys.argv[1]))._replace(words=sys.argv[2:])
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        # The engine comes first, so that a JVM starts while Python imports Pydoop and the job.
+        with contextlib.closing(_engine(request)) as engine:
+            from hadoop_lab.submit import driver
+
+            driver.run(request, engine)
+    except LabError as fault:
+        output.error(str(fault))
+        return fault.exit_code
+    except KeyboardInterrupt:
+        output.error("Interrupted. The job was stopped.")
+        return 130
+    return 0
+
+
+code = main()
+sys.stdout.flush()
+os._exit(code)  # not waiting for threads that the job's import may have started

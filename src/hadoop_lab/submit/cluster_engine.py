@@ -1,0 +1,165 @@
+"""Runs steps as YARN applications."""
+
+import os
+import pickle
+import re
+import shutil
+import tempfile
+import zlib
+from base64 import b64encode
+from collections.abc import Mapping
+from pathlib import Path
+
+from hadoop_lab import output as console
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.errors import LabError
+from hadoop_lab.submit import local_files, missing
+from hadoop_lab.submit.client import Client
+from hadoop_lab.submit.engine import File, Listing, Outcome, Plan
+from hadoop_lab.submit.job_conf import job_conf
+from hadoop_lab.submit.progress import Progress
+from hadoop_lab.submit.request import Request
+from hadoop_lab.task.spec import FILES_LINK, SPEC_FILE, SPEC_PROPERTY
+
+_INLINE_SPEC_BYTES = 64 * 1024  # in job.xml, it costs no upload and no download
+_BOILERPLATE = re.compile(r"^(Task failed task_|Job failed as tasks failed).*\n?", re.MULTILINE)
+
+
+def _is_local(path: str) -> bool:
+    return path.startswith(local_files.SCHEME)
+
+
+class ClusterEngine:
+    def __init__(self, home: Home, request: Request) -> None:
+        self.home, self.request = home, request
+        self.client = Client(home)
+        self.scratch = ""
+        self.uploads = 0
+        self.archives: dict[str, str] | None = None
+
+    def find(self, pattern: str, glob: bool) -> Listing:
+        if _is_local(pattern):
+            return local_files.find(pattern, glob, local_files.block_size(self.home))
+        if ":" in pattern.partition(",")[2]:
+            return Listing(False, [], [])  # a list of URIs, which is not one path
+        found = self.client.ask("find", self._checked(pattern), str(glob))
+        files = [File(path, path, size, block) for path, size, block in found["files"]]
+        return Listing(found["matched"], files, found["hidden"])
+
+    @staticmethod
+    def _checked(path: str) -> str:
+        if ":" in re.sub(r"^hdfs:(//[^/]*)?", "", path):
+            raise LabError(f"{path} is not a path in HDFS, whose names cannot hold a colon.")
+        return path
+
+    def locate(self, path: str) -> tuple[str, bool]:
+        if _is_local(path):
+            return local_files.locate(path)
+        full, exists = self.client.ask("locate", self._checked(path))
+        return full, exists
+
+    def explain_missing(self, path: str) -> str:
+        if _is_local(path):
+            return missing.not_on_this_machine(path, self)
+        return missing.not_in_hdfs(path, self.locate(path)[0])
+
+    def make_scratch(self, output: str) -> str:
+        beside = "." if _is_local(output) else output.rpartition("/")[0] + "/"
+        if _is_local(output):
+            local_files.make_scratch(output).rmdir()  # find out now whether it can be written
+        self.scratch = str(self.client.ask("scratch", beside))
+        return self.scratch
+
+    def _upload(self, sources: list[Path]) -> list[str]:
+        targets = []
+        for source in sources:
+            self.uploads += 1
+            # The name stays, since formats and archives go by its ending.
+            name = re.sub(r"^[_.]|[:*?\[\]{}\\,#\ud800-\udfff]", "-", source.name)
+            targets.append(f"{self.scratch}/upload-{self.uploads}/{name}")
+        if sources:
+            pairs = zip(map(str, sources), targets, strict=True)
+            self.client.ask("put", *(path for pair in pairs for path in pair))
+        return targets
+
+    def bring_in(self, files: list[File]) -> list[File]:
+        local = [file for file in files if _is_local(file.path)]
+        copies = iter(self._upload([local_files.to_path(file.path) for file in local]))
+        return [f._replace(path=next(copies)) if _is_local(f.path) else f for f in files]
+
+    def _upload_archives(self, job_files: Mapping[str, Path], temporary: Path) -> dict[str, str]:
+        archives = {link: local_files.to_path(path) for link, path in self.request.archives.items()}
+        if job_files:
+            import zipfile
+
+            archives[FILES_LINK] = temporary / "job.zip"
+            with zipfile.ZipFile(archives[FILES_LINK], "w", strict_timestamps=False) as archive:
+                for name, path in job_files.items():
+                    archive.write(path, name)
+        return dict(zip(archives, self._upload(list(archives.values())), strict=True))
+
+    def run(self, plan: Plan) -> Outcome:
+        request = self.request
+        conf, files = job_conf(self.home, request, plan), dict(request.hdfs_files)
+        spec = zlib.compress(pickle.dumps(plan.spec), 1)
+        with tempfile.TemporaryDirectory() as temporary:
+            if self.archives is None:
+                self.archives = self._upload_archives(plan.large_files, Path(temporary))
+            if len(spec) <= _INLINE_SPEC_BYTES:
+                conf[SPEC_PROPERTY] = b64encode(spec).decode()
+            else:
+                Path(temporary, SPEC_FILE).write_bytes(spec)
+                (files[SPEC_FILE],) = self._upload([Path(temporary, SPEC_FILE)])
+        progress = Progress(self.home, plan.name, plan.reducers)
+        # A Java InputFormat takes its paths for globs.
+        inputs = [re.sub(r"([*?\[\]{}])", r"\\\1", file.path) for file in plan.inputs]
+        submission = {
+            "verb": "run",
+            "properties": conf,
+            "inputs": inputs if plan.splits is None else [],
+            "output": plan.output,
+            "files": files,
+            "archives": {**request.hdfs_archives, **self.archives},
+            "jars": [os.fspath(local_files.to_path(jar)) for jar in request.jars],
+        }
+        result = self.client.request(submission, progress)
+        if result["status"] != "SUCCEEDED":
+            reason = _BOILERPLATE.sub("", result["diagnostics"]).strip()
+            raise LabError(
+                f"{reason}\n{progress.application} ended as {result['status']}. "
+                f"Its logs: hlab logs {progress.application}"
+            )
+        progress.show(1)
+        groups = result["counters"].items()
+        counters = {(group, name): n for group, names in groups for name, n in names.items()}
+        return Outcome(counters, result["notes"])
+
+    def fetch(self, folder: str, spare: Path) -> Path:
+        self.client.ask("get", folder, str(spare))
+        return spare
+
+    def store(self, local: Path, folder: str) -> None:
+        pairs = ((str(file), f"{folder}/{file.name}") for file in local.iterdir())
+        self.client.ask("put", *(path for pair in pairs for path in pair))
+
+    def delete(self, folder: str) -> None:
+        self.client.ask("delete", folder)
+
+    def publish(self, folder: str, output: str) -> None:
+        overwrite = self.request.overwrite
+        if not _is_local(output):
+            self.client.ask("publish", folder, output, str(overwrite))
+            return
+        beside = local_files.make_scratch(output)
+        try:
+            local_files.publish(self.fetch(folder, beside / "output"), output, overwrite)
+        finally:
+            shutil.rmtree(beside)
+
+    def close(self) -> None:
+        try:
+            if self.request.keep_scratch and self.scratch:
+                self.client.ask("keep")
+                console.progress(f"Kept the working folder {self.scratch}")
+        finally:
+            self.client.close()

@@ -1,0 +1,72 @@
+"""The Hadoop properties of one step."""
+
+import json
+import marshal
+import re
+from base64 import b64encode
+from collections.abc import Mapping
+
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.submit import splits
+from hadoop_lab.submit.engine import INPUT_FORMAT, OUTPUT_FORMAT, Plan
+from hadoop_lab.submit.memory import python_mb
+from hadoop_lab.submit.request import Request
+from hadoop_lab.task.spec import MB, Piece
+
+_UBER = "mapreduce.job.ubertask.enable"
+_UBER_TASKS = 32
+
+
+def job_conf(home: Home, request: Request, plan: Plan) -> dict[str, str]:
+    # job.xml cannot hold control characters; Python gets such values through the spec.
+    chosen = {
+        name: value
+        for name, value in plan.spec.properties.items()
+        if not re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]", name + value)
+    }
+    conf = {**home.plan["properties"], **chosen}
+    work = splits.work(plan.inputs)
+    uber = home.plan["workers"] == 1 and work <= splits.UBER_BYTES and conf.get(_UBER) != "false"
+    defaults = {
+        "mapreduce.job.name": plan.name,
+        _UBER: str(uber).lower(),
+        "mapreduce.job.ubertask.maxmaps": _UBER_TASKS,
+        "mapreduce.job.ubertask.maxreduces": _UBER_TASKS,  # see UberTaskFiles.java
+        "mapreduce.job.ubertask.maxbytes": splits.UBER_BYTES,
+        "mapreduce.task.progress-report.interval": 500,
+        # Clearing the usual 100 MB takes a small task longer than its sorting does.
+        "mapreduce.task.io.sort.mb": min(
+            splits.number(conf, "mapreduce.task.io.sort.mb", 100), 8 + 2 * work // MB
+        ),
+    }
+    fixed: dict[str, object] = {
+        "mapreduce.job.reduces": plan.reducers,
+        "hlab.map.python.mb": python_mb(conf, "map"),
+        "hlab.reduce.python.mb": python_mb(conf, "reduce"),
+        "hlab.python.env": json.dumps(request.environment),
+        **_formats(plan),
+    }
+    if not request.uber:
+        fixed[_UBER] = "false"
+    return {name: str(value) for name, value in {**defaults, **chosen, **fixed}.items()}
+
+
+def _formats(plan: Plan) -> Mapping[str, str]:
+    formats = {}
+    if plan.splits is not None:
+        formats[INPUT_FORMAT] = "hlab.bridge.PlannedInputFormat"
+        formats["hlab.input.plan"] = json.dumps(list(map(_describe, plan.splits)))
+    if plan.spec.output != "java":
+        formats[OUTPUT_FORMAT] = "hlab.bridge.BlockOutputFormat"
+    if plan.spec.output == "typed":
+        formats["mapreduce.output.fileoutputformat.compress"] = "false"
+    return formats
+
+
+def _describe(pieces: list[Piece]) -> dict[str, object]:
+    return {
+        "pieces": b64encode(marshal.dumps(list(map(tuple, pieces)))).decode(),
+        "length": sum(piece.length for piece in pieces),
+        "path": pieces[0].path,
+        "offset": pieces[0].offset,
+    }

@@ -1,0 +1,101 @@
+"""Inputs and outputs on this machine, with the meaning that Hadoop gives to paths."""
+
+import glob as globbing
+import os
+import re
+import shutil
+from pathlib import Path
+
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.errors import LabError
+from hadoop_lab.submit.engine import File, Listing
+
+SCHEME = "file:"
+_ORIGIN = os.getcwd()  # the driver moves to the job's folder
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"^file:(//(localhost)?(?=/))?", "", name)
+
+
+def to_path(name: str) -> Path:
+    return Path(os.path.normpath(os.path.join(_ORIGIN, _plain(name))))
+
+
+def block_size(home: Home) -> int:
+    """HDFS's, so that a local file is split as its copy there would be."""
+    size = (home.setting("dfs.blocksize") or "128m").strip().lower()
+    return int(size.rstrip("kmgt")) << 10 * ("kmgt".find(size[-1]) + 1)
+
+
+def locate(name: str) -> tuple[str, bool]:
+    path = to_path(name)
+    return f"{SCHEME}{path}", os.path.lexists(path)
+
+
+def _alternatives(pattern: str) -> list[str]:
+    if not (braces := re.search(r"\{([^{}]*)\}", pattern)):
+        return [pattern]
+    before, after = pattern[: braces.start()], pattern[braces.end() :]
+    return [full for part in braces[1].split(",") for full in _alternatives(before + part + after)]
+
+
+def find(pattern: str, glob: bool, block_size: int) -> Listing:
+    if glob:
+        wanted = _alternatives(_plain(pattern).replace("[^", "[!"))
+        found = (globbing.glob(each, root_dir=_ORIGIN, include_hidden=True) for each in wanted)
+        matches = sorted({to_path(f"{SCHEME}{name}") for names in found for name in names})
+    else:
+        matches = [to_path(pattern)] if os.path.exists(to_path(pattern)) else []
+    listing = Listing(bool(matches), [], [])
+
+    def walk(path: Path, named: bool) -> None:
+        name = f"{SCHEME}{path}"
+        if not named and path.name.startswith(("_", ".")):
+            listing.hidden.append(name)
+        elif path.is_dir():
+            for child in sorted(path.iterdir()):
+                walk(child, False)
+        elif not path.is_file():
+            raise LabError(f"{path} is not a regular file. Save its content to one first.")
+        else:
+            listing.files.append(File(name, name, path.stat().st_size, block_size))
+
+    try:
+        for match in matches:
+            walk(match, not glob)
+    except OSError as fault:
+        raise LabError(f"Cannot read {fault.filename}: {fault.strerror}.") from None
+    return listing
+
+
+def make_scratch(output: str) -> Path:
+    """A folder beside the output, so that a rename can finish the job."""
+    parent = to_path(output).parent
+    scratch = parent / f"_hlab-{os.urandom(8).hex()}"
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        scratch.mkdir(mode=0o700)
+    except OSError as fault:
+        raise LabError(f"Cannot write in {parent}: {fault.strerror}.") from None
+    return scratch
+
+
+def publish(finished: Path, output: str, overwrite: bool) -> None:
+    target = to_path(output)
+    if not os.path.lexists(target):
+        finished.rename(target)
+        return
+    if not overwrite:
+        raise LabError(f"The output {target} appeared while the job ran. Choose another name.")
+    old = finished.parent.with_name(f"{finished.parent.name}-old")
+    target.rename(old)
+    try:
+        finished.rename(target)
+    except BaseException:
+        old.rename(target)
+        raise
+    if old.is_dir() and not old.is_symlink():
+        shutil.rmtree(old)
+    else:
+        old.unlink()

@@ -1,0 +1,53 @@
+"""What to run, as `hlab run`, `pydoop submit` and `pydoop script` all say it."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.errors import LabError
+
+
+class Request(NamedTuple):
+    job: str
+    words: Sequence[str]  # the job's own options, its inputs and its output
+    local: bool = False
+    reducers: int | None = None
+    overwrite: bool = False
+    uber: bool = True
+    properties: Mapping[str, str] = {}
+    files: Sequence[str] = ()
+    counters_file: str | None = None
+    show_help: bool = False
+
+    # Only Pydoop's commands set these.
+    is_module: bool = False  # `job` may be a module's name
+    function: str | None = None
+    script: tuple[str, str, str | None] | None = None
+    archives: Mapping[str, str] = {}  # by the name of the link in a task's folder
+    hdfs_files: Mapping[str, str] = {}
+    hdfs_archives: Mapping[str, str] = {}
+    python_path: Sequence[str] = ()
+    environment: Mapping[str, str] = {}
+    jars: Sequence[str] = ()
+    pretend: bool = False
+    keep_scratch: bool = False
+
+
+def command(request: Request, home: Home) -> tuple[list[str], dict[str, str]]:
+    """The arguments and environment that run a request on the jobs' Python, which has Pydoop."""
+    if not home.job_python.exists():
+        raise LabError(f"The jobs' Python is not installed in {home.root}. Install it: hlab up")
+    environment = {**os.environ, **home.environment(), "PYTHONHASHSEED": "0", "LC_ALL": "C.UTF-8"}
+    for foreign in ("PYTHONPATH", "PYTHONHOME"):  # tasks on the cluster would not have them either
+        environment.pop(foreign, None)
+    arguments = [str(home.job_python), "-P", "-m", "hadoop_lab.submit"]
+    # The words stay apart: there may be thousands, and one argument can hold only 128 kB.
+    settings = json.dumps(request._replace(words=())._asdict())
+    return [*arguments, settings, *request.words], environment
+
+
+def launch(request: Request) -> None:
+    arguments, environment = command(request, Home())
+    os.execve(arguments[0], arguments, environment)

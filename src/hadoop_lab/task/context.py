@@ -1,0 +1,184 @@
+"""One running task, and the context through which each of its components sees it."""
+
+import operator
+import sys
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from pydoop.mapreduce import api, pipes
+
+from hadoop_lab.task import failure
+from hadoop_lab.task.keys import CompactKeys, Keys, RawKeys, TextKeys
+from hadoop_lab.task.spec import (
+    JAVA_KEY_READERS,
+    TASK_COUNTERS,
+    Counters,
+    Emit,
+    Host,
+    JobError,
+    Spec,
+    Step,
+)
+
+COUNTER_LIMIT = 100  # Hadoop allows a job 120, and uses some of them itself
+NOTE_LIMIT = 20
+
+
+class Task:
+    def __init__(self, host: Host, spec: Spec, step: Step) -> None:
+        self.host, self.spec, self.step = host, spec, step
+        self.conf = api.JobConf({**host.conf, **spec.properties})
+        self.is_map = host.conf["mapreduce.task.ismap"] == "true"
+        self.reducers = int(host.conf["mapreduce.job.reduces"])
+        self.keys = self._choose_keys()
+        self.split: Any = None
+        self.progress = 0.0
+        self.status = ""
+        self.signs_of_life: list[Callable[[], object]] = []
+        self.calls_to_progress = 0
+        self.counter_ids: dict[tuple[str, str], int] = {}
+        self.counter_values: dict[int, int] = {}
+        self.own_counters: Counters = {}
+        self.notes: list[str] = []
+
+    def _choose_keys(self) -> Keys:
+        if not self.step.arguments.get("private_encoding", True):
+            return RawKeys()
+        if any(name in self.spec.properties for name in JAVA_KEY_READERS):
+            return TextKeys()
+        return Keys() if self.step.sort_values else CompactKeys()
+
+    def add(self, group: str, name: str, amount: int) -> None:
+        self.own_counters[group, name] = self.own_counters.get((group, name), 0) + amount
+
+    def count(self, standard_counter: str, amount: int) -> None:
+        self.add(TASK_COUNTERS, standard_counter, amount)
+
+    def user_counters(self) -> Counters:
+        values = self.counter_values
+        return {name: int(values[number]) for name, number in list(self.counter_ids.items())}
+
+    @contextmanager
+    def blamed(self, what: str | Callable[[], str]) -> Iterator[None]:
+        """End the task on any exception, here and now, where no `except` of the job can hide it."""
+        try:
+            yield
+        except BaseException as fault:
+            self.host.fail(failure.explain(what() if callable(what) else what, fault))
+
+
+class Values:
+    """A key's values. They stream, so a second pass is an error rather than an empty answer."""
+
+    __slots__ = ("_packs", "_values")
+
+    def __init__(self, packs: Generator[list[Any], None, None]) -> None:
+        self._packs: Any = packs
+        self._values = chain.from_iterable(packs)
+
+    def __next__(self) -> Any:
+        return next(self._values)
+
+    def __iter__(self) -> Iterator[Any]:
+        # Taking slices until one is empty also comes back after the end, and is right.
+        if self._packs.gi_frame is None and "islice" not in sys._getframe(1).f_code.co_names:
+            raise JobError(
+                "context.values can be read only once, during reduce(). "
+                "To use them again, keep them: values = list(context.values)"
+            )
+        return self._values
+
+
+def _cannot_emit(key: Any, value: Any) -> NoReturn:
+    raise JobError("Only a mapper, a combiner or a reducer can emit.")
+
+
+class Context(pipes.TaskContext):  # type: ignore[misc]
+    # Slots take the place of Pydoop's properties, which cost two calls for each read.
+    if not TYPE_CHECKING:
+        __slots__ = ("emit", "key", "value", "values")
+    key: Any
+    value: Any
+    values: Any
+
+    def __init__(self, task: Task, role: str, emit: Emit = _cannot_emit) -> None:
+        self._task, self._role = task, role
+        self._job_conf = task.conf
+        self.task_type = "m" if task.is_map else "r"
+        self.nred = task.reducers
+        self.side = task.step.side
+        self.emit = emit
+        self.key = self.value = self.values = None
+        task.signs_of_life.append(self.sign_of_life)
+
+    def sign_of_life(self) -> object:
+        return id(self.key), id(self.value), id(self.values)
+
+    def get_input_key(self) -> Any:
+        return self.key
+
+    def get_input_value(self) -> Any:
+        return self.value
+
+    def get_input_values(self) -> Any:
+        return self.values
+
+    def get_input_split(self, raw: bool = False) -> Any:
+        task = self._task
+        if not task.is_map:
+            raise JobError("A reducer has no input split. Emit the file's name from the mapper.")
+        if task.split is None:
+            self._raw_split, self._input_split = task.host.raw_split, None
+            return super().get_input_split(raw)
+        if raw:
+            from hadoop_lab.task.writables import file_split_bytes
+
+            return file_split_bytes(*task.split)
+        return task.split
+
+    def progress(self) -> None:
+        self._task.calls_to_progress += 1
+
+    def set_status(self, status: str) -> None:
+        self._task.status = str(status)
+        self.progress()
+
+    def get_counter(self, group: str, name: str) -> int:
+        ids, full_name = self._task.counter_ids, (str(group), str(name))
+        if full_name not in ids:
+            if len(ids) == COUNTER_LIMIT:
+                raise JobError(
+                    f"A job can have {COUNTER_LIMIT} counters, and {name!r} is one more. "
+                    "To count many things, emit them as keys."
+                )
+            self._task.counter_values[len(ids)] = 0
+            ids[full_name] = len(ids)
+        return ids[full_name]
+
+    def increment_counter(self, counter: int, amount: int) -> None:
+        try:
+            self._task.counter_values[counter] += operator.index(amount)
+        except KeyError:
+            raise ValueError(f"invalid counter {counter!r}: use get_counter(group, name)") from None
+
+    def note(self, text: str) -> None:
+        """Show a line on the submitter's console when the step ends."""
+        notes = self._task.notes
+        if len(notes) < NOTE_LIMIT and text[:500] not in notes:
+            notes.append(text[:500])
+
+    def create(self, component: str) -> Any:
+        with self._task.blamed(f"The {component.replace('_', ' ')} failed to start"):
+            return getattr(self._task.step.factory, f"create_{component}")(self)
+
+    def close_component(self, component: Any) -> None:
+        with self._task.blamed(f"{type(component).__name__}.close() failed"):
+            if close := getattr(component, "close", None):
+                close()
+
+    def blamed(self) -> AbstractContextManager[None]:
+        return self._task.blamed(
+            lambda: f"The {self._role} failed on the key {failure.brief(self.key)}"
+        )

@@ -1,0 +1,132 @@
+"""A map task: each piece of input goes through a mapper of its own."""
+
+from collections.abc import Iterable, Iterator
+from operator import length_hint
+from typing import Any
+
+from pydoop.mapreduce import pipes
+
+from hadoop_lab.task import failure, typed
+from hadoop_lab.task.context import Context, Task
+from hadoop_lab.task.lines import Lines, TextFile
+from hadoop_lab.task.outputs import Output, open_output
+from hadoop_lab.task.shuffling import Shuffle
+from hadoop_lab.task.spec import JobError, Piece
+
+Batches = Iterator[tuple[Iterable[Any], list[Any]]]  # keys, and their values
+
+
+def run_map(task: Task) -> None:
+    pieces = task.host.pieces
+    if pieces:
+        _enter(task, pieces[0])  # a combiner or a writer may look at the split too
+    output: Output = Shuffle(task) if task.reducers else open_output(task)
+    task.signs_of_life.append(output.activity)
+    if not pieces:
+        _Mapping(task, None, output).run()
+    total, done = sum(piece.length for piece in pieces) or 1, 0
+    for piece in pieces:
+        _enter(task, piece)
+        _Mapping(task, piece, output, done / total, piece.length / total).run()
+        done += piece.length
+    task.count("MAP_OUTPUT_RECORDS", output.close())
+
+
+def _enter(task: Task, piece: Piece) -> None:
+    has_reader = getattr(task.step.factory, "rrclass", True)  # it must be able to open the file
+    task.split = pipes.FileSplit(piece.path if has_reader else piece.name, *piece[2:4])
+    task.conf["mapreduce.map.input.file"] = task.split.filename
+
+
+class _Mapping:
+    def __init__(
+        self, task: Task, piece: Piece | None, output: Output, before: float = 0, share: float = 1
+    ) -> None:
+        self.task, self.piece = task, piece
+        self.before, self.share = before, share  # of the task's input
+        self.context = Context(task, "mapper", output.emit)
+        self.reader = self.context.create("record_reader")
+        self.records = 0
+        self.unread: Iterator[Any] | None = None  # of the batch being mapped
+
+    def run(self) -> None:
+        context = self.context
+        mapper = context.create("mapper")
+        with self.task.blamed(self._whereabouts):
+            map_one = mapper.map
+            for keys, values in self._batches():
+                self.records += len(values)
+                self.unread = iter(values)
+                for context.value, context.key in zip(self.unread, keys, strict=False):
+                    map_one(context)
+                self.unread = None
+        context.close_component(mapper)
+        context.close_component(self.reader)
+        self.task.count("MAP_INPUT_RECORDS", self.records)
+        self.task.signs_of_life.remove(context.sign_of_life)
+
+    def _whereabouts(self) -> str:
+        piece, context = self.piece, self.context
+        name = piece.name if piece else self.task.conf.get("mapreduce.map.input.file", "the input")
+        if self.unread is None:
+            return f"Cannot read {name}"
+        number = self.records - length_hint(self.unread)
+        if piece and piece.typed:
+            place = f"the key {failure.brief(context.key)} from the step before"
+        elif not piece or self.reader is not None:
+            place = f"record {number} (key {failure.brief(context.key)}) of {name}"
+        elif piece.offset or self.task.step.records:
+            place = f"the record at byte {context.key} of {name}"
+        else:
+            place = f"line {number} of {name}"
+        return f"The mapper failed on {place}, {failure.brief(context.value)}"
+
+    def _advance(self, fraction: float) -> None:
+        self.task.progress = self.before + self.share * min(1.0, max(0.0, fraction))
+
+    def _batches(self) -> Batches:
+        if self.reader is not None:
+            for key, value in self.reader:
+                yield (key,), [value]
+                self._advance(self.reader.get_progress())
+        elif self.piece is None:
+            yield from self._java_batches()
+        else:
+            piece, raw = self.piece, self.task.step.arguments.get("raw_values", False)
+            lines = Lines(self.task.host, piece, self.task.conf, raw)
+            for batch in self._file_batches(lines):
+                yield batch
+                self._advance((lines.position - piece.offset) / (piece.length or 1))
+
+    def _file_batches(self, lines: Lines) -> Batches:
+        step = self.task.step
+        if lines.piece.typed:
+            for _, batch in lines.batches():
+                for pairs in map(typed.from_line, batch):
+                    yield [key for key, _ in pairs], [value for _, value in pairs]
+        elif step.records:
+            file = TextFile(lines, self.context)
+            for offset, record in step.records(file):
+                if offset >= file.end:
+                    break
+                if offset >= file.start:
+                    yield (offset,), [record]
+        elif step.arguments.get("raw_keys"):
+            for offsets, batch in lines.batches():
+                yield (offset.to_bytes(8, "big") for offset in offsets), batch
+        else:
+            yield from lines.batches()
+
+    def _java_batches(self) -> Batches:
+        from hadoop_lab.task.writables import decoder
+
+        conf, arguments = self.task.conf, self.task.step.arguments
+        if conf.get("mapreduce.pipes.isjavarecordreader") == "false":
+            raise JobError("the Java record reader is off, and the job has no record_reader_class.")
+        decoders: dict[str, Any] = {}
+        for key_class, value_class, *batch in self.task.host.batches():
+            for part, java_class in (("key", key_class), ("value", value_class)):
+                if part not in decoders:
+                    raw = arguments.get(f"raw_{part}s")
+                    decoders[part] = bytes if raw else decoder(conf, part, java_class.decode())
+            yield map(decoders["key"], batch[::2]), list(map(decoders["value"], batch[1::2]))

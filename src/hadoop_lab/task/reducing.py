@@ -1,0 +1,62 @@
+"""A reduce task: sorted packs in, one call of reduce() for each key."""
+
+from collections.abc import Callable, Generator, Iterator
+from itertools import chain, groupby
+from operator import itemgetter
+from typing import Any
+
+from hadoop_lab.task import packing
+from hadoop_lab.task.context import Context, Task, Values
+from hadoop_lab.task.keys import RawKeys
+from hadoop_lab.task.outputs import open_output
+
+Row = tuple[bytes, bytes, bytes]  # what equal keys share, the key, a pack of values
+
+
+def run_reduce(task: Task) -> None:
+    output = open_output(task)
+    task.signs_of_life.append(output.activity)
+    context = Context(task, "reducer", output.emit)
+    reducer = context.create("reducer")
+    unpack: Callable[[bytes], list[Any]] = packing.unpack
+    if isinstance(task.keys, RawKeys):
+        unpack = _alone
+    groups = records = 0
+
+    def packs(first: bytes, rest: Iterator[Row]) -> Generator[list[Any], None, None]:
+        nonlocal records
+        values = unpack(first)
+        records += len(values)
+        yield values
+        for _, _, pack in rest:
+            values = unpack(pack)
+            records += len(values)
+            yield values
+
+    rows = chain.from_iterable(
+        zip(task.keys.identities(batch[::2]), batch[::2], batch[1::2], strict=True)
+        for batch in task.host.batches()
+    )
+    with context.blamed():
+        decode, reduce = task.keys.decode, _identity if reducer is None else reducer.reduce
+        for _, group in groupby(rows, itemgetter(0)):
+            _, key, pack = next(group)
+            context.key = decode(key)
+            context.values = Values(unread := packs(pack, group))  # noqa: B031
+            reduce(context)
+            groups += 1
+            for _ in unread:  # values that the reducer left still count as its input
+                pass
+    context.close_component(reducer)
+    task.count("REDUCE_INPUT_GROUPS", groups)
+    task.count("REDUCE_INPUT_RECORDS", records)
+    task.count("REDUCE_OUTPUT_RECORDS", output.close())
+
+
+def _alone(value: bytes) -> list[Any]:
+    return [value]
+
+
+def _identity(context: Any) -> None:
+    for value in context.values:
+        context.emit(context.key, value)

@@ -1,0 +1,82 @@
+"""One task from start to end, the same on the cluster and under --local."""
+
+import gc
+import os
+import pickle
+import threading
+from collections.abc import Callable
+
+from hadoop_lab.task import failure, loading
+from hadoop_lab.task.context import Task
+from hadoop_lab.task.mapping import run_map
+from hadoop_lab.task.reducing import run_reduce
+from hadoop_lab.task.spec import Host, JobError, Spec, Step
+
+
+def run(host: Host, spec: Spec) -> None:
+    """Run the job in the working directory. Ends with `host.finish` or `host.fail`."""
+    done: list[Task] = []
+
+    def receive(work: loading.Work) -> None:
+        step = pickle.loads(spec.step) if spec.step else work
+        assert isinstance(step, Step)
+        task = Task(host, spec, step)
+        with task.blamed("The task failed"):
+            _perform(task)
+        done.append(task)
+
+    loading.option_values.update(spec.options)
+    try:
+        loading.start(spec.entry, receive)
+        if not done:
+            raise JobError(loading.NO_ENTRY)
+    except BaseException as fault:
+        # `sys.exit(main())` is a usual way to end.
+        if not (done and isinstance(fault, SystemExit) and not fault.code):
+            host.fail(failure.explain(f"The job {spec.entry.module} failed", fault))
+    host.finish({**done[0].user_counters(), **done[0].own_counters}, done[0].notes)
+
+
+def _perform(task: Task) -> None:
+    # A task makes millions of small lists and few cycles; by default the collector rescans them.
+    gc.freeze()
+    gc.set_threshold(100_000, 20, 20)
+    stop = threading.Event()
+    heartbeat = threading.Thread(target=_report_progress, args=(task, stop), daemon=True)
+    heartbeat.start()
+    body = run_map if task.is_map else run_reduce
+    if folder := task.step.arguments.get("pstats_dir", os.environ.get("PYDOOP_PSTATS_DIR")):
+        _profile(task, body, folder)
+    else:
+        body(task)
+    stop.set()
+    heartbeat.join()
+
+
+def _report_progress(task: Task, stop: threading.Event) -> None:
+    """Report only while records move, so that Hadoop's timeout still catches a task that hangs."""
+    before = None
+    while not stop.wait(0.5):
+        counters = task.user_counters()
+        now = [sign() for sign in list(task.signs_of_life)], task.calls_to_progress, counters
+        if now != before:
+            task.host.report(task.progress, task.status, counters)
+        before = now
+
+
+def _profile(task: Task, body: Callable[[Task], None], folder: str) -> None:
+    import cProfile
+    import tempfile
+
+    from pydoop import hdfs
+
+    profile = cProfile.Profile()
+    profile.runcall(body, task)
+    default = os.environ.get("PYDOOP_PSTATS_FMT", "%s_%05d_%s")
+    with tempfile.NamedTemporaryFile(suffix=".pstats") as stats:
+        profile.dump_stats(stats.name)
+        kind, number = "m" if task.is_map else "r", int(task.conf["mapreduce.task.partition"])
+        pattern = task.step.arguments.get("pstats_fmt", default)
+        hdfs.mkdir(folder)
+        name = pattern % (kind, number, os.path.basename(stats.name))
+        hdfs.put(stats.name, hdfs.path.join(folder, name))

@@ -1,0 +1,101 @@
+"""What the submitter tells a task, and what a task needs from whatever runs it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, NoReturn, Protocol
+
+SPEC_PROPERTY = "hlab.step.spec"
+SPEC_FILE = "hlab-step.pickle"  # takes the property's place when the spec is large
+FILES_LINK = "hlab-job"  # the job's files, when they are too large to travel in the spec
+ENCODING = "hlab.input.encoding"
+DELIMITER = "textinputformat.record.delimiter"
+SEPARATOR = "mapreduce.output.textoutputformat.separator"
+TASK_COUNTERS = "org.apache.hadoop.mapreduce.TaskCounter"
+KIT_COUNTERS = "hadoop-lab"
+
+MB = 1 << 20
+RECORD_LIMIT = 32 * MB  # a record is copied several times inside a heap of some 300 MB
+SAMPLE_SIZE = 2000  # keys, from which a total order's ranges are chosen
+
+# Each of these Java classes reads the bytes of keys, which must therefore be plain text.
+JAVA_KEY_READERS = (
+    "mapreduce.job.output.key.comparator.class",
+    "mapreduce.job.output.group.comparator.class",
+    "mapreduce.job.partitioner.class",
+)
+
+Emit = Callable[[Any, Any], None]
+Counters = dict[tuple[str, str], int]
+
+
+class JobError(Exception):
+    """A fault in a job or its input, which the message explains without a traceback."""
+
+
+class Entry(NamedTuple):
+    """Where a job starts."""
+
+    module: str  # a file among the job's files, or the name of an importable module
+    function: str | None = None
+    script: tuple[str, str, str | None] | None = None  # `pydoop script`'s map, reduce and combine
+    python_path: tuple[str, ...] = ()
+
+
+class Piece(NamedTuple):
+    """A byte range of one input file. A map task reads one piece, or several small ones."""
+
+    path: str
+    name: str  # the file as the user knows it; `path` may be a copy
+    offset: int
+    length: int
+    file_size: int
+    typed: bool = False  # written by an earlier step
+
+
+class Spec(NamedTuple):
+    entry: Entry
+    files: Mapping[str, bytes]
+    options: Mapping[str, Any]
+    properties: Mapping[str, str]
+    step: bytes | None  # a pickled Step, which only loads once the job's module has
+    output: str  # "text", "typed" for a later step, or "java" for a Java OutputFormat
+    buffer_bytes: int
+
+
+class Step(NamedTuple):
+    """One MapReduce pass: a Pydoop factory and how to run it."""
+
+    factory: Any
+    arguments: Mapping[str, Any] = {}  # run_task's keywords
+    records: Callable[[Any], Iterator[tuple[int, Any]]] | None = None
+    side: Any = None
+    sort_values: bool = False
+    boundaries: list[bytes] | None = None  # the first key of each reducer but the first
+    sampling: bool = False
+
+
+class Host(Protocol):
+    """Hadoop's task JVM, or the local runner."""
+
+    pieces: list[Piece]  # empty under a Java InputFormat, which gives `raw_split` and `batches`
+    raw_split: bytes
+
+    @property
+    def conf(self) -> dict[str, str]: ...
+
+    def read(self, path: str, offset: int, size: int) -> bytes: ...
+
+    def batches(self) -> Iterator[list[bytes]]:
+        """Keys alternating with values: a Java reader's records, or a reducer's sorted input."""
+
+    def shuffle(self, records: list[bytes], partitions: list[int] | None) -> None:
+        """Take keys alternating with values. Without partitions, Hadoop's partitioner decides."""
+
+    def write_block(self, block: bytes) -> None: ...
+
+    def write_records(self, records: list[bytes]) -> None: ...
+
+    def report(self, progress: float, status: str, counters: Counters) -> None: ...
+
+    def finish(self, counters: Counters, notes: list[str]) -> None: ...
+
+    def fail(self, explanation: str) -> NoReturn: ...
