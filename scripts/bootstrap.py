@@ -10,7 +10,6 @@ import importlib.util
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
 import venv
@@ -37,8 +36,17 @@ def install_packages(folder: Path, lock: Path, cache: Path) -> None:
     venv.create(folder, symlinks=True, clear=True)
     with tempfile.TemporaryDirectory() as scratch:
         programs.run(
-            [folder / "bin" / "python", "-m", "pip", "install", "--ignore-installed", "--no-deps"]
-            + ["--require-hashes", "--requirement", lock],
+            [
+                folder / "bin" / "python",
+                "-m",
+                "pip",
+                "install",
+                "--ignore-installed",
+                "--no-deps",
+                "--require-hashes",
+                "--requirement",
+                lock,
+            ],
             env={"PIP_CACHE_DIR": str(cache / "pip")}
             | os.environ
             | {"PYTHONPATH": str(find_pip(Path(scratch))), "PIP_USER": "0"},

@@ -79,3 +79,8 @@ class Lab:
             with client.read(f"{folder}/{name}") as file:
                 parts.append(file.read())
         return parts
+
+
+def examples_jar(lab):
+    (jar,) = lab.home.share.glob("mapreduce/hadoop-mapreduce-examples-*.jar")
+    return jar

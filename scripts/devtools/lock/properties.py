@@ -9,11 +9,7 @@ from hadoop_lab.cluster import programs
 from hadoop_lab.cluster.install import jars, steps
 from hadoop_lab.cluster.install.cache import Cache
 
-NAME = r"(?:dfs|file|fs|ha|hadoop|io|ipc|mapreduce|net|nfs|rpc|security|yarn)\.[\w.-]*\w"
-# Many real properties are missing from the *-default.xml files, but not from these classes.
-CONSTANT_HOLDERS = (
-    r"org/apache/hadoop/.*(Config|Keys|Keys\$\w+|KeysPublic|Format|YarnConfiguration)"
-)
+NAME = r"(?<![\w./])(?:dfs|file|fs|ha|hadoop|io|ipc|mapreduce|net|nfs|rpc|security|yarn)\.[\w.-]*\w"
 # Hadoop keeps its old spellings in a private map, which only a JVM can read.
 PRINT_OLD_NAMES = """
 var hadoop = org.apache.hadoop;
@@ -40,7 +36,10 @@ def lock() -> None:
                 if re.fullmatch(r"(core|hdfs|yarn|mapred)-default\.xml", entry):
                     defaults = ElementTree.fromstring(archive.read(entry))
                     names |= {(name.text or "").strip() for name in defaults.iter("name")}
-                elif re.fullmatch(CONSTANT_HOLDERS + r"\.class", entry):
+                # Many real properties are missing from those files, but are constants in the code.
+                elif re.fullmatch(r"org/apache/hadoop/.*\.class", entry) and re.search(
+                    NAME.encode(), archive.read(entry)
+                ):
                     holders.append(entry.removesuffix(".class"))
 
     def jdk(tool: str, *arguments: str) -> str:

@@ -9,7 +9,7 @@ from hadoop_lab.cluster.home import Home
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def command(arguments: tuple[str, ...]) -> None:
-    """Open your shell with Hadoop on PATH. ARGUMENTS go to it, as in: hlab shell -c 'hdfs dfs -ls'."""
+    """Open your shell with Hadoop on PATH. ARGUMENTS go to it: hlab shell -c 'hdfs dfs -ls'."""
     environment = os.environ | Home().environment()
     shell = os.environ.get("SHELL") or "/bin/bash"
     if not arguments:

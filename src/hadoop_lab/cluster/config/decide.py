@@ -25,7 +25,7 @@ def decide(
     typed: Mapping[str, Any],
     inventory: Mapping[str, Any] | None = None,
 ) -> Decision:
-    """`typed` holds hlab up's options, and `inventory` this run's inventory values, if it has one."""
+    """`typed` holds hlab up's options, and `inventory` this run's inventory values, if any."""
     home = Home(Path(facts["home"]))
     wanted = Choices.parse(typed)
     settings = Settings.loads(facts["saved_settings"], home)

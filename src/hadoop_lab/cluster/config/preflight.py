@@ -11,7 +11,8 @@ from hadoop_lab.cluster.config.settings import Choices
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.install.cache import Cache
 
-Facts = Plan = Mapping[str, Any]
+Facts = Mapping[str, Any]
+Plan = Mapping[str, Any]
 
 PLATFORM = "Linux x86_64"
 # The compiler that builds Pydoop is on disk only during the first install.
@@ -91,12 +92,12 @@ def _folder_faults(facts: Facts) -> Iterator[str]:
                 f"The disk of {variable} ({path}) has {disk['free_mb']} MB free and needs "
                 f"{needed_mb} MB. Free some space, or set {variable} to another disk"
             )
-    if home.settings_file.name not in facts["home_entries"]:
-        if taken := [path.name for path in home.owned if path.name in facts["home_entries"]]:
-            yield (
-                f"HLAB_HOME ({home.root}) already holds {', '.join(taken)}, which hadoop-lab did "
-                "not make. Set HLAB_HOME to a new folder"
-            )
+    taken = [path.name for path in home.owned if path.name in facts["home_entries"]]
+    if taken and home.settings_file.name not in taken:
+        yield (
+            f"HLAB_HOME ({home.root}) already holds {', '.join(taken)}, which hadoop-lab did "
+            "not make. Set HLAB_HOME to a new folder"
+        )
     if any(Path(facts["cache"]).is_relative_to(path) for path in home.owned):
         yield f"HLAB_CACHE ({facts['cache']}) is in a folder that hlab destroy deletes. Move it"
 

@@ -49,8 +49,15 @@ def is_filled(cache: Cache) -> bool:
 def fill(cache: Cache) -> None:
     options = ["--no-index", "--no-deps", "--force-reinstall", "--no-cache-dir"]
     programs.run(
-        [*python(cache), "-m", "pip", "--isolated", "install", *options]
-        + sorted(cache.wheels.glob("*.whl")),
+        [
+            *python(cache),
+            "-m",
+            "pip",
+            "--isolated",
+            "install",
+            *options,
+            *sorted(cache.wheels.glob("*.whl")),
+        ],
         env=os.environ | {"PIP_CONFIG_FILE": os.devnull},
         failure=f"Could not install the wheels of {cache.wheels}:",
     )

@@ -1,0 +1,59 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hadoop_lab.cluster import facts
+from hadoop_lab.cluster.config import memory
+from hadoop_lab.errors import LabError
+
+GB = 1 << 30
+
+
+@settings(derandomize=True, max_examples=300)
+@given(st.integers(memory.SMALLEST_BUDGET_MB, 512 * 1024), st.sampled_from([None, 256, 700, 768]))
+def test_masters_always_leave_room_for_the_largest_task(budget_mb, map_mb):
+    sizes = memory.divide(budget_mb, {"mapreduce.map.memory.mb": str(map_mb)} if map_mb else {})
+    # As the capacity scheduler works it out: the share, rounded up to a whole step.
+    limit_mb = -(-int(sizes.masters_share * sizes.node_mb) // sizes.step_mb) * sizes.step_mb
+    masters_mb = max(1, limit_mb // sizes.master_mb) * sizes.master_mb
+    assert masters_mb + sizes.largest_mb <= sizes.node_mb <= budget_mb - memory.DAEMONS_MB
+    assert max(sizes.map_mb, sizes.reduce_mb, sizes.master_mb) <= sizes.largest_mb
+    assert sizes.task_heap_mb < min(sizes.map_mb, sizes.reduce_mb) / 2
+
+
+@pytest.mark.parametrize(
+    ("machine_mb", "budget_mb"), [(2900, 2900), (4096, 3072), (16384, 8192), (262144, 16384)]
+)
+def test_the_default_budget_leaves_a_large_machine_to_its_owner(machine_mb, budget_mb):
+    assert memory.default_budget(machine_mb) == budget_mb
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"yarn.nodemanager.resource.memory-mb": "512"}, "would wait for ever"),
+        ({"mapreduce.map.memory.mb": "4096"}, "would wait for ever"),
+        ({"yarn.scheduler.maximum-allocation-mb": "512"}, "below the 768 MB container"),
+        ({"mapreduce.map.memory.mb": "2g"}, "whole number of MB"),
+    ],
+)
+def test_sizes_that_cannot_run_a_job_are_refused(overrides, message):
+    with pytest.raises(LabError, match=message):
+        memory.divide(3072, overrides)
+
+
+@pytest.mark.parametrize(
+    ("membership", "limits", "expected_mb"),
+    [
+        ("0::/a/b", {"a/b/memory.max": "max", "a/memory.max": 3 * GB}, 3072),
+        ("0::/", {"memory.max": 4 * GB}, 4096),
+        ("4:memory:/a\n0::/", {"memory/a/memory.limit_in_bytes": 5 * GB}, 5120),
+        ("4:memory:/a", {"memory/a/memory.limit_in_bytes": 2**63 - 4096}, 8192),
+    ],
+)
+def test_the_tightest_cgroup_limit_counts(tmp_path, membership, limits, expected_mb):
+    files = {"proc/meminfo": "MemTotal: 8388608 kB", "proc/self/cgroup": membership}
+    for name, text in (files | {f"cgroup/{name}": n for name, n in limits.items()}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    assert facts.memory_mb(tmp_path / "proc", tmp_path / "cgroup") == expected_mb
