@@ -5,6 +5,7 @@ import pytest
 
 from hadoop_lab.cluster.install import steps
 from hadoop_lab.cluster.install.cache import Cache
+from hadoop_lab.local.testing import Cluster
 from tests.support import CHECKOUT, Lab, free_offset
 
 
@@ -51,3 +52,14 @@ def lab(cache):
             yield made
         finally:
             made.hlab("destroy", "--yes")
+
+
+@pytest.fixture(scope="session")
+def cluster(lab):
+    """Points the kit's pytest plug-in, and so `run_job`, at the shared cluster."""
+    return Cluster(lab.home)
+
+
+@pytest.fixture(scope="session")
+def hlab_home(lab):
+    return lab.home

@@ -14,6 +14,7 @@ from hadoop_lab.cluster.install.runtime import pydoop_jars
 from hadoop_lab.cluster.node.job_token import token_file
 
 SITE_PACKAGES = "lib/python3.11/site-packages"
+PYTEST_PLUGIN = "hadoop_lab.local.pytest_plugin"
 LAUNCHERS = {
     "bin": ("hadoop", "hdfs", "yarn", "mapred", "pydoop", "pydoop3"),
     "sbin": (
@@ -89,6 +90,7 @@ def _files(home: Home) -> dict[Path, str]:
     def script(python: str | Path, module: str) -> str:
         return f'#!/bin/sh\nexec {shlex.quote(os.fspath(python))} -P -m {module} "$@"\n'
 
+    plugin = home.overlay / SITE_PACKAGES / "hlab_plugin-0.dist-info"
     return {
         home.hadoop / "bin" / "hlab": script(home.plan["built"]["hlab_python"], "hadoop_lab"),
         home.kit / "launch.py": "from hadoop_lab.commands.launch import main\n\nmain()\n",
@@ -96,6 +98,9 @@ def _files(home: Home) -> dict[Path, str]:
         home.overlay / "pyvenv.cfg": (
             f"home = {home.runtime / 'bin'}\ninclude-system-site-packages = false\n"
         ),
+        # So that the jobs' own pytest finds the kit's plug-in.
+        plugin / "METADATA": "Metadata-Version: 2.1\nName: hlab-plugin\nVersion: 0\n",
+        plugin / "entry_points.txt": f"[pytest11]\n{PYTEST_PLUGIN} = {PYTEST_PLUGIN}\n",
         home.overlay / SITE_PACKAGES / "runtime.pth": f"{home.runtime / SITE_PACKAGES}\n",
         **{
             home.job_python.with_name(name): script(home.job_python, module)
