@@ -11,7 +11,6 @@
         name: this-machine
         groups: [master, workers]
         ansible_connection: local
-        ansible_python_interpreter: "{{ ansible_playbook_python }}"
         hlab_without_inventory: true
       when: not (groups.master | default([]) or groups.workers | default([]))
       changed_when: false

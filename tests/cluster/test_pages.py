@@ -32,6 +32,7 @@ def page(browser):
 
 def dead_links(page):
     """Links to the cluster that do not answer. Those to other hosts are left alone."""
+    page.wait_for_load_state()
     links = set(page.eval_on_selector_all("a[href]", "all => all.map(a => a.href)"))
     assert not [
         link for link in links if re.match(r"http://[^/.]+:\d+", link) and "//localhost" not in link

@@ -98,10 +98,8 @@ def test_rest_submission_is_off_and_blocks_are_synced(lab):
     apps = f"{lab.home.url('resourcemanager')}/ws/v1/cluster/apps"
     answer = web.session().post(f"{apps}/new-application", params={"user.name": "someone"})
     assert answer.status_code == 403
-    live = web.session().get(f"{lab.home.url('datanode')}/conf", params={"format": "json"}).json()
-    assert {it["key"]: it["value"] for it in live["properties"]}[
-        "dfs.datanode.synconclose"
-    ] == "true"
+    live = web.session().get(f"{lab.home.url('datanode')}/conf").text
+    assert "<name>dfs.datanode.synconclose</name><value>true</value>" in live
 
 
 def test_a_java_job_runs_through_hadoop_jar(lab):

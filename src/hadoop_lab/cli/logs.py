@@ -20,8 +20,11 @@ def command(source: str | None, lines: int | None, follow: bool) -> None:
     home = Home()
     environment = os.environ | home.environment()
     if source and (job := re.fullmatch(r"(?:application|job)(_\d+_\d+)", source)):
-        yarn = ["yarn", "logs", "-applicationId", f"application{job[1]}"]
-        os.execvpe("yarn", yarn, environment)
+        from hadoop_lab.cluster.applications import wait_for_logs
+
+        application = f"application{job[1]}"
+        wait_for_logs(home, application)
+        os.execvpe("yarn", ["yarn", "logs", "-applicationId", application], environment)
     if source and source.lower() not in SOURCES:
         raise MisuseError(
             f"{source!r} is neither an id such as application_1700000000000_0001 "

@@ -1,4 +1,10 @@
 ---
+# Ansible's own search can settle on a pyenv shim that does not run.
+- name: On the controller itself, use the Python that runs Ansible
+  ansible.builtin.set_fact:
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+  when: hadoop_plan_is_controller and ansible_python_interpreter is undefined
+
 - name: Look at the host
   ansible.builtin.command:
     argv:

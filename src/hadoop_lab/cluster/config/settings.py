@@ -44,8 +44,8 @@ class Choices:
 
     def under(self, stronger: "Choices") -> "Choices":
         chosen = {name: value for name, value in asdict(stronger).items() if value is not None}
-        kept = self.without(stronger.properties).properties
-        return replace(self, **chosen | {"properties": kept | stronger.properties})
+        chosen["properties"] = self.without(stronger.properties).properties | stronger.properties
+        return replace(self, **chosen)
 
     def without(self, names: Iterable[str]) -> "Choices":
         """Drop properties by name, and "memory" or "port-offset"."""

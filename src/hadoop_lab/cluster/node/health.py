@@ -24,9 +24,9 @@ class Health:
 
 def examine(home: Home, *, round_trip: bool = True) -> Health:
     health = Health(daemons=daemon_states(home))
-    for name, daemon in health.daemons.items():
-        if daemon["state"] != "running":
-            health.problems.append(f"The {name} is {daemon['state']}")
+    for name, process in health.daemons.items():
+        if process["state"] != "running":
+            health.problems.append(f"The {name} is {process['state']}")
     for daemon, check in (("namenode", _check_hdfs), ("resourcemanager", _check_yarn)):
         try:
             if health.daemons[daemon]["state"] == "running":

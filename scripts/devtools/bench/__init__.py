@@ -1,0 +1,1 @@
+"""Times the kit beside stock Hadoop in one run, and compares their outputs."""

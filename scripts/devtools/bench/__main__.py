@@ -1,0 +1,100 @@
+import shutil
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from devtools.bench import isolation, report
+from devtools.bench.cases import CASES
+from devtools.bench.comparisons import GROUPS
+from devtools.bench.contender import Contender, Kit
+from devtools.bench.inputs import Inputs
+from devtools.bench.stock import Stock
+from devtools.bench.trial import Trial
+from hadoop_lab import assets, output
+from hadoop_lab.cluster.install import steps
+from hadoop_lab.cluster.install.cache import Cache
+from hadoop_lab.errors import LabError
+
+CONTENDERS: dict[str, Callable[[Path], Contender]] = {
+    "kit": Kit,
+    "tuned": lambda root: Stock(root, tuned=True),
+    "synced": lambda root: Stock(root, synced=True),
+    "stock": Stock,
+}
+ROWS = [row for rows in GROUPS.values() for row in rows]
+CHOICES = list(dict.fromkeys([*GROUPS, *(row.case for row in ROWS)]))
+
+
+@click.command()
+@click.argument("chosen", nargs=-1, type=click.Choice(CHOICES), metavar="[GROUP or CASE]...")
+@click.option("--repeats", default=3, show_default=True, help="Runs of each case, for its median.")
+@click.option(
+    "--patience",
+    default=40,
+    show_default=True,
+    help="Do not repeat a case whose first run takes longer than this many seconds.",
+)
+@click.option(
+    "--data",
+    type=click.Path(exists=True, path_type=Path),
+    default=assets.ROOT.parent / "shared" / "data",
+    envvar="HLAB_TEST_DATA",
+    help="The folder of the test data.",
+)
+@click.option("--chart", type=Path, help="Also draw the ratios into this picture file.")
+def main(
+    chosen: tuple[str, ...], repeats: int, patience: int, data: Path, chart: Path | None
+) -> None:
+    """Time the kit beside stock Hadoop. The groups are small, commands, idle, files, large,
+    transfer, daemons and scale; with no names, all but scale run."""
+    chosen = chosen or tuple(name for name in GROUPS if name != "scale")
+    rows = [row for name, them in GROUPS.items() for row in them if {name, row.case} & set(chosen)]
+    wanted = {key for row in rows for key in (("kit", row.case), *row.baselines)}
+    samples: dict[tuple[str, str], list[float]] = defaultdict(list)
+    outputs: dict[str, set[str]] = {}
+    for step in steps.STEPS:
+        steps.ensure(Cache(), step)
+    isolation.enter_loopback_only_network()
+
+    with tempfile.TemporaryDirectory(prefix="hlab-bench-") as folder:
+        inputs = Inputs(data, Path(folder, "inputs"))
+        for name, make in CONTENDERS.items():
+            if not (cases := [case for case in CASES if (name, case) in wanted]):
+                continue
+            cluster = make(Path(folder, name))
+            try:
+                cluster.start()
+                trial = Trial(cluster, inputs, outputs)
+                for case in cases:
+                    samples[name, case] = _sample(trial, case, repeats, patience)
+                    figures = " ".join(f"{figure:.3f}" for figure in samples[name, case])
+                    output.progress(f"{name} {case}: {figures}")
+            finally:
+                cluster.stop()
+            shutil.rmtree(cluster.root, ignore_errors=True)
+
+    output.result(report.table(rows, samples))
+    if chart:
+        report.chart(rows, samples, chart)
+    if differing := [
+        f"Outputs on {name} differ: {it}" for name, it in outputs.items() if len(it) > 1
+    ]:
+        raise LabError(*differing)
+    output.progress(f"Every job on the same input wrote the same records ({', '.join(outputs)}).")
+
+
+def _sample(trial: Trial, case: str, repeats: int, patience: int) -> list[float]:
+    started = time.monotonic()
+    first = CASES[case](trial)
+    more = repeats - 1 if time.monotonic() - started < patience else 0
+    return [first, *(CASES[case](trial) for _ in range(more))]
+
+
+try:
+    main(prog_name="scripts/bench")
+except LabError as fault:
+    raise SystemExit(f"error: {fault}") from None

@@ -1,0 +1,66 @@
+"""The rows of the result: a case of the kit's against the best of some baselines."""
+
+from typing import NamedTuple
+
+
+class Comparison(NamedTuple):
+    title: str
+    case: str
+    against: (
+        str  # "contender" on the same case, or "contender:case"; several are separated by spaces
+    )
+    target: float
+    unit: str = "s"
+
+    @property
+    def baselines(self) -> list[tuple[str, str]]:
+        pairs = (entry.partition(":") for entry in self.against.split())
+        return [(contender, case or self.case) for contender, _, case in pairs]
+
+
+PYTHON_PEERS = "stock stock:big-streaming stock:big-mrjob"
+GROUPS = {
+    "small": [
+        Comparison("Pydoop, two lines", "tiny", "stock", 10),
+        Comparison("Pydoop, two lines", "tiny", "tuned", 3),
+        Comparison("Pydoop, three books", "books", "stock", 10),
+        Comparison("Pydoop, three books", "books", "tuned", 3),
+        Comparison("Pydoop, ten jobs in a row", "ten", "stock", 10),
+        Comparison("Pydoop, ten jobs in a row", "ten", "tuned", 3),
+        Comparison("Streaming, three books", "streaming", "stock", 6),
+        Comparison("Java, three books", "java", "stock", 6),
+        Comparison("Pydoop, three reducers", "three-reducers", "stock", 3),
+        Comparison("One PageRank iteration", "iteration", "stock:tiny", 10),
+    ],
+    "commands": [
+        *(Comparison(f"hdfs dfs -{it}", it, "stock", 10) for it in ("ls", "cat", "mkdir", "put")),
+        Comparison("yarn application -list", "applications", "stock", 10),
+    ],
+    "idle": [
+        Comparison("Idle memory", "idle-memory", "stock", 1, "MB"),
+        Comparison("Idle processor", "idle-cpu", "", 3, "% of a core"),
+    ],
+    "files": [
+        Comparison("100 small files", "files-100", "stock", 20),
+        Comparison("1,000 small files", "files-1000", "kit:files-100", 1 / 3),
+    ],
+    "large": [
+        Comparison("257 MB word count", "big", PYTHON_PEERS, 3),
+        Comparison("257 MB word count", "big", "stock:big-java", 2),
+        Comparison("257 MB word count, no combiner", "big-uncombined", "stock", 8),
+        Comparison("200 MB of unique keys", "unique", "stock", 2.5),
+    ],
+    "transfer": [
+        Comparison("1 GB -put", "put-gigabyte", "synced", 1),
+        Comparison("1 GB -get", "get-gigabyte", "synced", 1),
+    ],
+    "daemons": [
+        Comparison("Restart with data, until usable", "restart", "stock", 6),
+        Comparison("Stop after a job", "stop", "stock", 5),
+    ],
+    # Ten times the records may take 11.6 times as long, at n log n.
+    "scale": [
+        Comparison("2.6 GB word count", "big-10x", "kit:big", 1 / 11.6),
+        Comparison("2 GB of unique keys", "unique-10x", "kit:unique", 1 / 11.6),
+    ],
+}

@@ -1,0 +1,172 @@
+"""Stock Hadoop: the same jars and JDK with the tutorials' configuration, and none of the kit."""
+
+import os
+import secrets
+import shlex
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import hdfs
+
+from devtools.bench.contender import Command, Contender
+from hadoop_lab.cluster.config import properties
+from hadoop_lab.cluster.install.cache import Cache
+from hadoop_lab.cluster.node import layout, web
+from hadoop_lab.cluster.node.job_token import token_file
+from hadoop_lab.cluster.node.waiting import wait_until
+from hadoop_lab.commands.table import SUBCOMMANDS
+from hadoop_lab.errors import LabError
+
+DAEMONS = {
+    **dict.fromkeys(("namenode", "datanode", "secondarynamenode"), "hdfs"),
+    **dict.fromkeys(("resourcemanager", "nodemanager"), "yarn"),
+}
+TUTORIAL = {
+    "fs.defaultFS": "hdfs://localhost:9000",
+    "dfs.replication": "1",
+    "yarn.nodemanager.aux-services": "mapreduce_shuffle",
+    "mapreduce.framework.name": "yarn",
+    # Without these it does not run at all.
+    "yarn.nodemanager.vmem-check-enabled": "false",
+    "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": "100",
+    "yarn.scheduler.capacity.root.queues": "default",
+    "yarn.scheduler.capacity.root.default.capacity": "100",
+}
+FAST_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xverify:none"
+# The best that settings alone can do.
+TUNING = {
+    "dfs.client.block.write.locateFollowingBlock.initial.delay.ms": "10",
+    "dfs.client.block.write.locateFollowingBlock.retries": "11",
+    "dfs.namenode.safemode.extension": "0",
+    "ipc.client.connect.retry.interval": "100",
+    "ipc.client.connect.max.retries": "300",
+    "yarn.client.application-client-protocol.poll-interval-ms": "20",
+    "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": "50",
+    "yarn.resourcemanager.connect.retry-interval.ms": "250",
+    "yarn.scheduler.capacity.maximum-am-resource-percent": "0.8",
+    "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": "50",
+    "yarn.app.mapreduce.am.admin-command-opts": FAST_JVM,
+    "mapred.child.java.opts": f"-Xmx200m {FAST_JVM}",
+    "mapreduce.job.reduce.slowstart.completedmaps": "1.0",
+    "mapreduce.client.progressmonitor.pollinterval": "50",
+    "mapreduce.client.completion.pollinterval": "50",
+    "mapreduce.job.ubertask.enable": "true",
+}
+LOG4J = """\
+log4j.rootLogger=INFO,console
+log4j.appender.console=org.apache.log4j.ConsoleAppender
+log4j.appender.console.target=System.err
+log4j.appender.console.layout=org.apache.log4j.SimpleLayout
+"""
+
+
+class Stock(Contender):
+    def __init__(self, root: Path, *, tuned: bool = False, synced: bool = False) -> None:
+        super().__init__(root, root / "hadoop")
+        self.cache, self.conf = Cache(), self.hadoop / "etc" / "hadoop"
+        self.daemons = [name for name in DAEMONS if not (tuned and name == "secondarynamenode")]
+        self.running: list[subprocess.Popen[bytes]] = []
+        share = self.hadoop / "share" / "hadoop"
+        jars = layout.jar_links(self.cache.jars, share)
+        for link, jar in jars.items():
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(jar)
+        layout.unpack_web_pages(self.cache.jars, share / "hdfs" / "webapps")
+        core = [str(link) for link in jars if "tools" not in link.parts[-3:]]
+        self._write_scripts([str(self.conf), f"{share}/hdfs", *core], FAST_JVM if tuned else "")
+        folders = ",".join(sorted({f"{os.path.dirname(jar)}/*" for jar in core}))
+        settings = TUTORIAL | {
+            "hadoop.tmp.dir": str(root / "data"),
+            "yarn.nodemanager.log-dirs": str(root / "userlogs"),
+            "mapreduce.application.classpath": folders,
+            "dfs.datanode.synconclose": str(synced).lower(),
+        }
+        if tuned:
+            (root / "job.token").write_bytes(token_file(secrets.token_bytes(20)))
+            settings |= TUNING | {"mapreduce.job.credentials.binary": str(root / "job.token")}
+        self._write_configuration(settings)
+        self.run(["hdfs", "namenode", "-format"])
+
+    def environment(self) -> dict[str, str]:
+        homes = ("HOME", "COMMON_HOME", "HDFS_HOME", "YARN_HOME", "MAPRED_HOME")
+        return {
+            "PATH": f"{self.hadoop}/bin:{self.cache.runtime}/bin:{os.defpath}",
+            "HOME": str(self.root),
+            "LC_ALL": "C.UTF-8",
+            "JAVA_HOME": str(self.cache.runtime / "jdk"),
+            "HADOOP_CONF_DIR": str(self.conf),
+            **{f"HADOOP_{name}": str(self.hadoop) for name in homes},
+        }
+
+    def start(self) -> None:
+        with (self.root / "daemons.log").open("ab") as log:
+            self.running = [
+                subprocess.Popen(
+                    [DAEMONS[name], name], env=self.environment(), stdout=log, stderr=log
+                )
+                for name in self.daemons
+            ]
+        if not wait_until(self._is_usable, seconds=180, interval=0.25):
+            raise LabError(f"Stock Hadoop did not start; see {self.root}/daemons.log")
+
+    def stop(self) -> None:
+        for daemon in self.running:
+            daemon.terminate()
+        for daemon in self.running:
+            daemon.wait()
+
+    def pids(self) -> list[int]:
+        return [daemon.pid for daemon in self.running]
+
+    def pydoop_command(self, job: Path, source: str, target: str, reducers: int) -> Command:
+        files = {job, job.with_name("count.py")} if "count" in job.name else {job}
+        uploads = [f"--upload-file-to-cache={file}" for file in files]
+        return [
+            "pydoop",
+            "submit",
+            f"--num-reducers={reducers}",
+            *uploads,
+            job.stem,
+            source,
+            target,
+        ]
+
+    def _is_usable(self) -> bool:
+        try:
+            metrics = web.session().get("http://localhost:8088/ws/v1/cluster/metrics", timeout=5)
+            if not metrics.json()["clusterMetrics"]["activeNodes"]:
+                return False
+            client = hdfs.InsecureClient("http://localhost:50070", session=web.session())
+            client.write("/probe", b"probe", overwrite=True)
+        except web.ERRORS:
+            return False
+        return True
+
+    def _write_scripts(self, class_path: list[str], jvm_options: str) -> None:
+        """Hadoop's own scripts are not among its jars. These do less, which favours stock."""
+        (self.hadoop / "bin").mkdir()
+        for script, subcommands in SUBCOMMANDS.items():
+            cases = "".join(
+                f"{name}) main='{' '.join(it)}';;\n" for name, it in subcommands.items()
+            )
+            (self.hadoop / "bin" / script).write_text(
+                f"#!/bin/bash\nexport CLASSPATH={shlex.quote(':'.join(class_path))}\n"
+                f"case $1 in\n{cases}*) main=$1;;\nesac\nshift\n"
+                f"exec $JAVA_HOME/bin/java -Xmx1000m -Djava.net.preferIPv4Stack=true {jvm_options} "
+                f'-Djava.io.tmpdir={self.root} $main "$@"\n'
+            )
+            (self.hadoop / "bin" / script).chmod(0o755)
+
+    def _write_configuration(self, settings: dict[str, str]) -> None:
+        self.conf.mkdir(parents=True)
+        (self.conf / "log4j.properties").write_text(LOG4J)
+        files = {file: ElementTree.Element("configuration") for file in properties.FILES}
+        for name, value in settings.items():
+            entry = ElementTree.SubElement(
+                files[properties.qualify(name).split(":")[0]], "property"
+            )
+            ElementTree.SubElement(entry, "name").text = name
+            ElementTree.SubElement(entry, "value").text = value
+        for file, root in files.items():
+            ElementTree.ElementTree(root).write(self.conf / f"{file}.xml")
