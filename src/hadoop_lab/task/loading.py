@@ -38,7 +38,10 @@ def start(entry: Entry, receive: Callable[[Work], None]) -> None:
     """Start the job whose files are in the working directory; `receive` gets its work."""
     pipes.run_task = _run_task
     _receivers.append(receive)
-    sys.path[:0] = [os.getcwd(), *map(os.path.abspath, entry.python_path)]
+    # A job called numbers.py or csv.py must not stand in for the standard module.
+    shadows = entry.module.removesuffix(".py") in sys.stdlib_module_names
+    place = len(sys.path) if shadows else 0
+    sys.path[place:place] = [os.getcwd(), *map(os.path.abspath, entry.python_path)]
     sys.argv = [entry.module]
     importlib.invalidate_caches()
     if entry.module.endswith((".py", ".pyc")):

@@ -89,6 +89,8 @@ class _Mapping:
             for key, value in self.reader:
                 yield (key,), [value]
                 self._advance(self.reader.get_progress())
+        elif self.task.conf.get("mapreduce.pipes.isjavarecordreader") == "false":
+            raise JobError("the Java record reader is off, and the job has no record_reader_class.")
         elif self.piece is None:
             yield from self._java_batches()
         else:
@@ -121,8 +123,6 @@ class _Mapping:
         from hadoop_lab.task.writables import decoder
 
         conf, arguments = self.task.conf, self.task.step.arguments
-        if conf.get("mapreduce.pipes.isjavarecordreader") == "false":
-            raise JobError("the Java record reader is off, and the job has no record_reader_class.")
         decoders: dict[str, Any] = {}
         for key_class, value_class, *batch in self.task.host.batches():
             for part, java_class in (("key", key_class), ("value", value_class)):

@@ -43,6 +43,8 @@ def open_output(task: Task) -> Output:
         if task.spec.output == "java":
             raise JobError("The job has both a Python record writer and a Java output format.")
         return _PythonWriter(context, writer)
+    if task.conf.get("mapreduce.pipes.isjavarecordwriter") == "false":
+        raise JobError("the Java record writer is off, and the job has no record_writer_class.")
     return {"text": _Text, "typed": _Typed, "java": _Java}[task.spec.output](task)
 
 

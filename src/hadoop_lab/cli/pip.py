@@ -1,0 +1,36 @@
+import click
+
+from hadoop_lab import output
+from hadoop_lab.cluster.home import Home
+
+
+@click.group()
+def command() -> None:
+    """Add packages, such as NumPy, to the Python that runs jobs."""
+
+
+@command.command()
+@click.argument("requirements", metavar="PACKAGE...", nargs=-1, required=True)
+def install(requirements: tuple[str, ...]) -> None:
+    """Install packages, and remember them in the cluster's settings."""
+    from hadoop_lab.submit import packages
+
+    packages.install(Home(), requirements)
+    output.progress("The next job can import them; nothing needs a restart.")
+
+
+@command.command()
+@click.argument("names", metavar="PACKAGE...", nargs=-1, required=True)
+def uninstall(names: tuple[str, ...]) -> None:
+    """Remove packages that were added."""
+    from hadoop_lab.submit import packages
+
+    packages.uninstall(Home(), names)
+
+
+@command.command("list")
+def show() -> None:
+    """List the packages that jobs can import."""
+    from hadoop_lab.submit import packages
+
+    packages.show(Home())
