@@ -1,7 +1,6 @@
 import shutil
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -54,7 +53,8 @@ def main(
     chosen = chosen or tuple(name for name in GROUPS if name != "scale")
     rows = [row for name, them in GROUPS.items() for row in them if {name, row.case} & set(chosen)]
     wanted = {key for row in rows for key in (("kit", row.case), *row.baselines)}
-    samples: dict[tuple[str, str], list[float]] = defaultdict(list)
+    samples: dict[tuple[str, str], list[float]] = {}
+    faults: list[str] = []
     outputs: dict[str, set[str]] = {}
     for step in steps.STEPS:
         steps.ensure(Cache(), step)
@@ -70,20 +70,23 @@ def main(
                 cluster.start()
                 trial = Trial(cluster, inputs, outputs)
                 for case in cases:
-                    samples[name, case] = _sample(trial, case, repeats, patience)
-                    figures = " ".join(f"{figure:.3f}" for figure in samples[name, case])
-                    output.progress(f"{name} {case}: {figures}")
+                    try:
+                        figures = samples[name, case] = _sample(trial, case, repeats, patience)
+                        output.progress(f"{name} {case}: {' '.join(f'{f:.3f}' for f in figures)}")
+                    except LabError as fault:  # the other cases are still worth their time
+                        output.error(f"{name} {case}: {fault}")
+                        faults.append(f"{name} {case} failed; see above")
             finally:
                 cluster.stop()
             shutil.rmtree(cluster.root, ignore_errors=True)
 
+    rows = [row for row in rows if samples.keys() >= {("kit", row.case), *row.baselines}]
     output.result(report.table(rows, samples))
     if chart:
         report.chart(rows, samples, chart)
-    if differing := [
-        f"Outputs on {name} differ: {it}" for name, it in outputs.items() if len(it) > 1
-    ]:
-        raise LabError(*differing)
+    faults += [f"Outputs on {name} differ: {it}" for name, it in outputs.items() if len(it) > 1]
+    if faults:
+        raise LabError(*faults)
     output.progress(f"Every job on the same input wrote the same records ({', '.join(outputs)}).")
 
 
