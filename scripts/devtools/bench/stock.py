@@ -151,7 +151,8 @@ class Stock(Contender):
                 f"{name}) main='{' '.join(it)}';;\n" for name, it in subcommands.items()
             )
             (self.hadoop / "bin" / script).write_text(
-                f"#!/bin/bash\nexport CLASSPATH={shlex.quote(':'.join(class_path))}\n"
+                f"#!/bin/bash\nexport CLASSPATH={shlex.quote(':'.join(class_path))}"
+                "${HADOOP_CLASSPATH:+:$HADOOP_CLASSPATH}\n"
                 f"case $1 in\n{cases}*) main=$1;;\nesac\nshift\n"
                 f"exec $JAVA_HOME/bin/java -Xmx1000m -Djava.net.preferIPv4Stack=true {jvm_options} "
                 f'-Djava.io.tmpdir={self.root} $main "$@"\n'
