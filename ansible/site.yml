@@ -42,6 +42,7 @@
     - hadoop_node
 
 - name: Start the master
+  tags: [start]
   hosts: master
   gather_facts: false
   any_errors_fatal: true
@@ -50,6 +51,7 @@
       when: hlab_node_is_ready
 
 - name: Start the workers
+  tags: [start]
   hosts: workers
   gather_facts: false
   any_errors_fatal: true
@@ -58,6 +60,7 @@
       when: hlab_node_is_ready
 
 - name: Wait for the cluster
+  tags: [start]
   hosts: master
   gather_facts: false
   tasks:

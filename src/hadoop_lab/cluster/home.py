@@ -30,6 +30,7 @@ class Home:
         self.conf = self.hadoop / "etc" / "hadoop"
         self.share = self.hadoop / "share" / "hadoop"
         self.job_token = self.hadoop / "etc" / "job.token"
+        self.hdfscli_conf = self.hadoop / "etc" / "hdfscli.cfg"
         self.supervisor_conf = self.hadoop / "etc" / "supervisord.conf"
         self.runtime = root / "runtime"  # a link into the cache: JDK, CPython and Pydoop
         self.java_home = self.runtime / "jdk"
@@ -85,6 +86,7 @@ class Home:
             **{f"HADOOP_{name}": hadoop for name in homes},
             "YARN_HOME": hadoop,
             "HADOOP_CONF_DIR": str(self.conf),
+            "HDFSCLI_CONFIG": str(self.hdfscli_conf),
             "PATH": os.pathsep.join(dict.fromkeys(self.tool_folders + others)),
         }
 

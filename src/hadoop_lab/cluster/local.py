@@ -9,6 +9,7 @@ from typing import Any
 
 from hadoop_lab import output
 from hadoop_lab.cluster import facts
+from hadoop_lab.cluster.config import hand_edits
 from hadoop_lab.cluster.config.decide import Decision, decide
 from hadoop_lab.cluster.config.settings import Settings
 from hadoop_lab.cluster.home import Home
@@ -78,9 +79,7 @@ def _is_applied(decision: Decision, found: Mapping[str, Any], home: Home, cache:
         plan == found["last_plan"]
         and decision.settings == Settings.loads(found["saved_settings"], home)
         and not decision.notes
-        and all(
-            it["stamp"] in found["site_files"].get(f, "") for f, it in plan["site_files"].items()
-        )
+        and not hand_edits.edited_files(home)
         and all(path.exists() for path in (*written, *home.owned))
         and all(step.is_current(cache) for step in steps.STEPS.values())
         and not layout.link(home, check=True)

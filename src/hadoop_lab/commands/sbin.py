@@ -1,36 +1,87 @@
 """Hadoop's start and stop scripts, which drive the same supervisor as hlab does."""
 
 import os
+import subprocess
+import sys
 
 from hadoop_lab import output
+from hadoop_lab.cluster.config import hand_edits
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import lifecycle, storage
+from hadoop_lab.cluster.node import health, lifecycle, storage
 from hadoop_lab.errors import MisuseError
 
-DAEMONS_OF = {
-    "dfs": ("namenode", "secondarynamenode", "datanode"),
-    "yarn": ("resourcemanager", "nodemanager"),
-    "hadoop": ("namenode", "secondarynamenode", "datanode"),
-    "mr-jobhistory": ("historyserver",),
-}
+HDFS = ("namenode", "secondarynamenode", "datanode")
+YARN = ("resourcemanager", "nodemanager")
+HISTORY = "historyserver"
+DAEMONS_OF = {"hadoop": HDFS, "yarn": YARN, "mr-jobhistory": (HISTORY,)}
 
 
 def run(home: Home, script: str, arguments: list[str]) -> None:
-    if script.endswith("-all.sh"):
-        hlab = home.hadoop / "bin" / "hlab"
-        os.execv(hlab, [hlab, "up" if script.startswith("start") else "down"])
-    if script.endswith("-daemon.sh"):
-        known = DAEMONS_OF[script.removesuffix("-daemon.sh")]
-        if arguments not in ([verb, name] for verb in ("start", "stop") for name in known):
+    if "-daemon" in script:
+        known = DAEMONS_OF[script.partition("-daemon")[0]]
+        words = arguments[2:] if arguments[:1] == ["--script"] else arguments
+        if words not in ([verb, name] for verb in ("start", "stop") for name in known):
             raise MisuseError(f"Usage: {script} start|stop {'|'.join(known)}")
-        verb, *names = arguments
+        verb, *names = words
     else:
+        if arguments:
+            raise MisuseError(f"{script} takes no arguments, and was given {arguments[0]}")
         verb, part = script.removesuffix(".sh").split("-")
-        names = list(DAEMONS_OF[part])
-    with lifecycle.exclusive(home.run):
+        if part == "all":
+            hlab = f"{home.hadoop}/bin/hlab"
+            os.execv(hlab, [hlab, "up" if verb == "start" else "down"])
+        names = list(HDFS if part == "dfs" else (*YARN, HISTORY))
+    with lifecycle.exclusive(home.root):
         if verb == "start":
+            _start(_with_hand_edits(home), names)
+        else:
+            _stop(home, names)
+
+
+def _with_hand_edits(home: Home) -> Home:
+    if not hand_edits.edited_files(home):
+        return home
+    python = home.plan["built"]["hlab_python"]  # only it has Ansible
+    if code := subprocess.call([python, "-Pm", "hadoop_lab.cluster.reconfigure"]):
+        sys.exit(code)
+    return Home(home.root)
+
+
+def _start(home: Home, asked: list[str]) -> None:
+    with lifecycle.exclusive(home.run):
+        up = _running(home) | set(asked)
+        names = [name for name in asked if name != HISTORY]
+        # Clients ask the history server about finished jobs, and it keeps them in HDFS. So it
+        # comes with whichever of HDFS and YARN starts second.
+        has_hdfs = {"namenode", "datanode"} <= up
+        if has_hdfs and (HISTORY in asked or (len(asked) > 1 and "resourcemanager" in up)):
+            names.append(HISTORY)
+        elif asked == [HISTORY]:
+            raise MisuseError("The history server keeps its files in HDFS. First run: start-dfs.sh")
+        if "namenode" in names:
             storage.format_once(home)
-            lifecycle.start(home, names)
+        started = lifecycle.start(home, names)
+        # Half of HDFS or of YARN cannot become usable, so there is nothing more to wait for.
+        wholes = [part for part in (("namenode", "datanode"), YARN) if up.issuperset(part)]
+        awaited = [name for part in wholes if set(part) & set(names) for name in part]
+        if awaited := awaited + [HISTORY] * (HISTORY in names):
+            lifecycle.settle(home, awaited)
+    for name in names:
+        state = "started" if name in started else "already running"
+        output.result(f"{name}: {state}, {home.url(name)}")
+
+
+def _stop(home: Home, names: list[str]) -> None:
+    with lifecycle.exclusive(home.run):
+        up = _running(home)
+        if up.issubset(names):
+            lifecycle.stop_all(home)
         else:
             lifecycle.stop(home, names)
-    output.result(f"{'Running' if verb == 'start' else 'Stopped'}: {', '.join(names)}")
+    for name in names:
+        output.result(f"{name}: {'stopped' if name in up else 'was not running'}")
+
+
+def _running(home: Home) -> set[str]:
+    states = health.daemon_states(home)
+    return {name for name, it in states.items() if it["state"] in ("running", "starting")}

@@ -6,3 +6,4 @@ hadoop_plan_settings:
   memory: "{{ hlab_memory | default('') }}"
   port_offset: "{{ hlab_port_offset | default('') }}"
   properties: "{{ hlab_properties | default({}) }}"
+  users: "{{ hlab_users | default([]) }}"

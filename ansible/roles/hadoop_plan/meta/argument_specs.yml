@@ -18,3 +18,6 @@ argument_specs:
       hlab_properties:
         type: dict
         description: Hadoop properties by name. A key of your own is written file:name.
+      hlab_users:
+        type: list
+        description: Further HDFS users, each of whom gets a home.

@@ -31,8 +31,7 @@ def decide(
     settings = Settings.loads(facts["saved_settings"], home)
     if inventory is not None:
         settings = replace(settings, inventory=Choices.parse(inventory))
-    rendered = facts["last_plan"]["site_files"] if facts["last_plan"] else {}
-    overrides, notes = hand_edits.adopt(settings.overrides, facts["site_files"], rendered, home)
+    overrides, notes = hand_edits.adopt(settings.overrides, facts, home)
     unset = typed.get("unset", ())
     notes += _idle_unsets(overrides, unset)
     settings = replace(settings, overrides=overrides.without(unset).under(wanted))

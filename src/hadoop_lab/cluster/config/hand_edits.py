@@ -4,46 +4,60 @@ from collections.abc import Mapping
 from typing import Any
 from xml.etree import ElementTree
 
-from hadoop_lab.cluster.config import properties, site_files
+from hadoop_lab.cluster.config import addresses, properties, site_files
 from hadoop_lab.cluster.config.settings import Choices
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError, MisuseError
 
+# Tutorials that set this mean it as the parent of HDFS's storage.
+SCRATCH = "hadoop.tmp.dir"
+# Tutorials paste lists of their own, and tasks find Python through the kit's entries.
+EXTENDED_LISTS = ("yarn.nodemanager.env-whitelist",)
 
-def adopt(
-    overrides: Choices, on_disk: Mapping[str, str], rendered: Mapping[str, Any], home: Home
-) -> tuple[Choices, list[str]]:
+
+def adopt(overrides: Choices, facts: Mapping[str, Any], home: Home) -> tuple[Choices, list[str]]:
     """The overrides with the edits taken in, and a line about each edit."""
+    last_plan = facts["last_plan"] or {"site_files": {}}
     changed: dict[str, str] = {}
     omitted: list[str] = []
+    notes: list[str] = []
     faults: list[str] = []
-    for file, rendering in rendered.items():
+    for file, rendering in last_plan["site_files"].items():
+        text = facts["site_files"].get(file, "")
         try:
-            entries = site_files.parse(on_disk.get(file) or "<configuration/>")
+            entries = site_files.parse(text.strip() or "<configuration/>")
         except ElementTree.ParseError as fault:
             faults.append(
                 f"{home.conf / file} is not well-formed XML ({fault}). "
                 "Mend it, or delete it to get the kit's file back"
             )
             continue
-        # An empty file, such as a copy of mapred-site.xml.template, chooses nothing.
-        if not entries or site_files.stamp(entries) in on_disk[file]:
+        # An empty file, such as a copy of Apache's mapred-site.xml.template, chooses nothing.
+        if not entries or site_files.stamp(entries) in text:
             continue
-        before = {entry["name"]: _tidy(entry["value"]) for entry in rendering["properties"]}
-        present = {properties.current_name(entry["name"]) for entry in entries}
-        omitted += [name for name in before if name not in present]
-        for entry in entries:
-            name, value = properties.current_name(entry["name"]), _tidy(entry["value"])
-            if before.get(name) == value:
+        typed = [(properties.current_name(it["name"]), _tidy(it["value"])) for it in entries]
+        names = [name for name, _ in typed]
+        omitted += [it["name"] for it in rendering["properties"] if it["name"] not in names]
+        for name, value in typed:
+            before = last_plan["properties"].get(name)
+            if before is not None and _tidy(before) == value:
                 continue
+            in_place = rendering["stamp"] in text and names.count(name) == 1
             try:
-                changed[_qualify(file, name, is_new=name not in before)] = value
-            except MisuseError as fault:
+                if not in_place and _would_strand_data(name, value, facts):
+                    notes.append(_kept_folder(name, before, value))
+                    continue
+                if name in EXTENDED_LISTS and before:
+                    value = ",".join(dict.fromkeys(map(str.strip, f"{before},{value}".split(","))))
+                changed[_qualify(file, name, is_new=before is None)] = value
+            except LabError as fault:
                 faults.append(f"{home.conf / file}: {fault}")
     if faults:
         raise LabError(*faults)
-    adopted = overrides.without(omitted).under(Choices(properties=changed))
-    notes = [f"Saved your edit: {properties.bare(name)}={changed[name]}" for name in changed]
+    # The folders that hold the data stay, whatever a pasted file leaves out.
+    dropped = [name for name in omitted if not facts["filled_storage"].get(name)]
+    adopted = overrides.without(dropped).under(Choices(properties=changed))
+    notes += [f"Saved your edit: {properties.bare(name)}={changed[name]}" for name in changed]
     notes += [
         f"You removed {properties.bare(name)}: it returns to the kit's value"
         for name in overrides.properties
@@ -52,7 +66,47 @@ def adopt(
     return adopted, notes
 
 
+def edited_files(home: Home) -> dict[str, list[str]]:
+    """The site files that are not as they were rendered, each with the properties that it lost."""
+    edited = {}
+    for file, rendering in home.plan["site_files"].items():
+        try:
+            entries = site_files.parse((home.conf / file).read_text("utf-8-sig", "replace"))
+        except (OSError, ElementTree.ParseError):
+            entries = []
+        if site_files.stamp(entries) != rendering["stamp"]:
+            present = {properties.current_name(entry["name"]) for entry in entries}
+            names = (entry["name"] for entry in rendering["properties"])
+            edited[file] = [name for name in names if name not in present]
+    return edited
+
+
+def _would_strand_data(name: str, value: str, facts: Mapping[str, Any]) -> bool:
+    """A pasted block names the folders of its author's machine, so the rest of it is taken.
+
+    A value changed in place is the user's own wish, which preflight refuses outright.
+    """
+    filled = facts["filled_storage"]
+    if name == SCRATCH:
+        return any(filled.values())
+    if not filled.get(name):
+        return False
+    try:
+        return not set(filled[name]) <= set(addresses.folders(name, value))
+    except LabError:
+        return True
+
+
+def _kept_folder(name: str, before: str, value: str) -> str:
+    return (
+        f"Kept {name}={before}: HDFS is already formatted, and would lose its files if this moved "
+        f"to {value}. The rest of the tutorial works as it is"
+    )
+
+
 def _qualify(file: str, name: str, is_new: bool) -> str:
+    if not name:
+        raise MisuseError("A <property> has no <name>. Add one, or delete the property")
     # A name unlike any of Hadoop's is the user's own key; a near miss is a misspelling.
     misspelt = is_new and not properties.is_known(name) and properties.nearest(name)
     return properties.qualify(name if misspelt else f"{file}:{name}")

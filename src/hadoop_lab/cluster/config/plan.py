@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hadoop_lab import assets
-from hadoop_lab.cluster.config import addresses, daemons, memory, properties, site_files
+from hadoop_lab.cluster.config import addresses, daemons, memory, properties, site_files, users
 from hadoop_lab.cluster.config.settings import Settings
 from hadoop_lab.cluster.digests import fingerprint
 from hadoop_lab.cluster.facts import PROCESS_MARK
@@ -50,6 +50,7 @@ def make_plan(settings: Settings, facts: Mapping[str, Any], hlab_python: str) ->
     sizes = memory.divide(choices.memory_mb or memory.default_budget(facts["memory_mb"]), overrides)
     agent = f"-javaagent:{home.hadoop / 'lib' / AGENT_JAR}={ADDRESS}"
     workers = 1
+    further_users = [name for name in choices.users or () if name != facts["user"]]
     environment = {
         PROCESS_MARK: str(home.root),
         "HLAB_PYTHON": str(home.job_python),
@@ -60,6 +61,7 @@ def make_plan(settings: Settings, facts: Mapping[str, Any], hlab_python: str) ->
     path = ":".join([*home.tool_folders, *SYSTEM_PATH])
     variables = {
         **{name: facts[name] for name in ("user", "group", "cores")},
+        "further_groups": users.group_mapping(further_users),
         "home": home,
         "host": HOST,
         "port": lambda documented: documented + (choices.port_offset or 0),
@@ -97,6 +99,7 @@ def make_plan(settings: Settings, facts: Mapping[str, Any], hlab_python: str) ->
         },
         "properties": values,
         "hdfs_folders": SHARED_HDFS_FOLDERS | {f"/user/{facts['user']}": "755"},
+        "hdfs_users": further_users,
         "storage": {name: addresses.folders(name, values[name]) for name in STORAGE},
         "pages": {
             name: f"http://{HOST}:{addresses.port(daemon.page, values[daemon.page])}"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
-from hadoop_lab.cluster.config import properties
+from hadoop_lab.cluster.config import properties, users
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError, MisuseError
 
@@ -20,6 +20,7 @@ class Choices:
     memory_mb: int | None = None
     port_offset: int | None = None
     properties: dict[str, str] = field(default_factory=dict)
+    users: list[str] | None = None
 
     @classmethod
     def parse(cls, typed: Mapping[str, Any]) -> Self:
@@ -33,6 +34,10 @@ class Choices:
                     parsed[attribute] = parse(str(typed[name]))
             except MisuseError as fault:
                 faults += fault.args
+        try:
+            parsed["users"] = users.parse(typed["users"]) if typed.get("users") else None
+        except MisuseError as fault:
+            faults += fault.args
         for name, value in (typed.get("properties") or {}).items():
             try:
                 parsed["properties"][properties.qualify(name)] = properties.as_value(name, value)

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from typing import Any, TypedDict
 from xml.etree import ElementTree
 
-import jinja2
-
 from hadoop_lab import assets
 from hadoop_lab.cluster.config import properties
 from hadoop_lab.cluster.digests import fingerprint
@@ -37,6 +35,8 @@ def compose(
     variables: Mapping[str, Any], overrides: Mapping[str, str]
 ) -> dict[str, list[Property]]:
     """Each file's properties, by file name."""
+    import jinja2  # the controller has it; a node only parses
+
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(assets.HADOOP_CONF),
         autoescape=True,

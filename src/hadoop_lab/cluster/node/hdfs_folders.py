@@ -15,4 +15,12 @@ def make(home: Home) -> bool:
             client.makedirs(path)
             client.set_permission(path, permission)
             changed = True
+    for user in home.plan["hdfs_users"]:
+        path = f"/user/{user}"
+        status = client.status(path, strict=False)
+        # One that is still the owner's was made for this user, by hand or by a run cut short.
+        if not status or status["owner"] == home.plan["user"]:
+            client.makedirs(path)
+            client.set_owner(path, user, user)
+            changed = True
     return changed

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,17 +23,18 @@ class Health:
     problems: list[str] = field(default_factory=list)
 
 
-def examine(home: Home, *, round_trip: bool = True) -> Health:
-    health = Health(daemons=daemon_states(home))
-    for name, process in health.daemons.items():
-        if process["state"] != "running":
-            health.problems.append(f"The {name} is {process['state']}")
-    for daemon, check in (("namenode", _check_hdfs), ("resourcemanager", _check_yarn)):
+def examine(home: Home, *, round_trip: bool = True, only: Collection[str] = ()) -> Health:
+    states = daemon_states(home)
+    health = Health(daemons={name: states[name] for name in only or states})
+    for name, daemon in health.daemons.items():
+        if daemon["state"] != "running":
+            health.problems.append(f"The {name} is {daemon['state']}")
+    for name, check in (("namenode", _check_hdfs), ("resourcemanager", _check_yarn)):
         try:
-            if health.daemons[daemon]["state"] == "running":
+            if name in health.daemons and states[name]["state"] == "running":
                 check(home, health)
         except web.ERRORS as fault:
-            health.problems.append(f"The {daemon} does not answer: {fault}")
+            health.problems.append(f"The {name} does not answer: {fault}")
     if round_trip and not health.problems and (fault_text := round_trip_fault(home)):
         health.problems.append(fault_text)
     return health

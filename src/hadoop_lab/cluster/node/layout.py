@@ -20,6 +20,7 @@ LAUNCHERS = {
     "sbin": (
         *(f"{verb}-{part}.sh" for verb in ("start", "stop") for part in ("dfs", "yarn", "all")),
         *(f"{part}-daemon.sh" for part in ("hadoop", "yarn", "mr-jobhistory")),
+        *(f"{part}-daemons.sh" for part in ("hadoop", "yarn")),
     ),
 }
 # The runtime's own copies of these scripts would not see the cluster's added packages.
@@ -94,6 +95,10 @@ def _files(home: Home) -> dict[Path, str]:
     return {
         home.hadoop / "bin" / "hlab": script(home.plan["built"]["hlab_python"], "hadoop_lab"),
         home.kit / "launch.py": "from hadoop_lab.commands.launch import main\n\nmain()\n",
+        home.hdfscli_conf: (
+            "[global]\ndefault.alias = lab\n\n[hdfscli.command]\nlog.disable = true\n\n"
+            f"[lab.alias]\nurl = {home.url('namenode')}\nuser = {home.plan['user']}\n"
+        ),
         # A .pth file, not system-site-packages, which would also let in the user's ~/.local.
         home.overlay / "pyvenv.cfg": (
             f"home = {home.runtime / 'bin'}\ninclude-system-site-packages = false\n"

@@ -60,14 +60,15 @@ def start(home: Home, names: Collection[str], *, check: bool = False) -> list[st
     return due
 
 
-def settle(home: Home) -> bool:
-    """Wait until the cluster is usable, and tell whether HDFS folders had to be made."""
+def settle(home: Home, only: Collection[str] = ()) -> bool:
+    """Wait until the cluster, or a part, is usable. Tell whether HDFS folders had to be made."""
+    names = only or home.plan["daemons"]
     safe_mode_since = None
     made_folders = False
 
     def problems() -> list[str]:
         nonlocal safe_mode_since, made_folders
-        seen = health.examine(home, round_trip=False)
+        seen = health.examine(home, round_trip=False, only=names)
         safe_mode = [text for text in seen.problems if text.startswith(health.SAFE_MODE)]
         if safe_mode and len(seen.datanodes) >= home.plan["workers"]:
             safe_mode_since = safe_mode_since or time.monotonic()
@@ -76,7 +77,7 @@ def settle(home: Home) -> bool:
                     f"{safe_mode[0]}\nThe daemons are running. See what is missing: hdfs fsck /\n"
                     "To accept that and write again: hdfs dfsadmin -safemode leave"
                 )
-        if seen.problems:
+        if seen.problems or "namenode" not in names:
             return seen.problems
         try:
             made_folders |= hdfs_folders.make(home)
@@ -84,7 +85,7 @@ def settle(home: Home) -> bool:
             return [f"WebHDFS cannot make the users' folders: {fault}"]
         return [text] if (text := health.round_trip_fault(home)) else []
 
-    _wait(home, home.plan["daemons"], problems)
+    _wait(home, names, problems)
     return made_folders
 
 
