@@ -5,7 +5,7 @@ import sys
 
 from hadoop_lab import output
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.commands import jvm, table
+from hadoop_lab.commands import before, jvm, table
 from hadoop_lab.errors import MisuseError
 
 
@@ -23,6 +23,7 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
         entries = jvm.class_path(home)
         output.result(":".join(jvm.expand(entries) if rest else entries))
         return
+    rest = before.prepare(home, script, subcommand, rest)
     main = table.SUBCOMMANDS[script].get(subcommand) or [_class_name(script, subcommand)]
     entries = jvm.expand(jvm.class_path(home, with_tools=subcommand in table.NEED_TOOLS_JARS))
     java = str(jvm.java(home))

@@ -42,12 +42,15 @@ SUBCOMMANDS = {
             fsck="DFSck",
             getconf="GetConf",
             groups="GetGroups",
+            fetchdt="DelegationTokenFetcher",
+            jmxget="JMXGet",
             debug="DebugAdmin",
             haadmin="DFSHAAdmin",
             cacheadmin="CacheAdmin",
             crypto="CryptoAdmin",
             storagepolicies="StoragePolicyAdmin",
             oiv="offlineImageViewer.OfflineImageViewerPB",
+            oiv_legacy="offlineImageViewer.OfflineImageViewer",
             oev="offlineEditsViewer.OfflineEditsViewer",
             snapshotDiff="snapshot.SnapshotDiff",
             lsSnapshottableDir="snapshot.LsSnapshottableDir",
@@ -87,7 +90,18 @@ SUBCOMMANDS = {
 # Hadoop 1's spellings, which `hadoop` hands on.
 FORWARDED = {
     **dict.fromkeys(("dfs", "dfsadmin", "fsck", "balancer", "namenode", "datanode"), "hdfs"),
-    **dict.fromkeys(("secondarynamenode", "oiv"), "hdfs"),
+    **dict.fromkeys(("secondarynamenode", "oiv", "fetchdt", "groups"), "hdfs"),
     **dict.fromkeys(("job", "queue", "pipes"), "mapred"),
 }
 NEED_TOOLS_JARS = ("distcp", "archive", "streaming")
+
+# The subcommands that can do nothing while a daemon is down. Those in both run a job.
+_JOBS = ("distcp", "archive", "pipes")
+NEED_HDFS = (
+    *("fs", "dfs", "dfsadmin", "fsck", "balancer", "mover", "groups", "cacheadmin", "crypto"),
+    *("storagepolicies", "snapshotDiff", *_JOBS),
+)
+NEED_YARN = (
+    *("application", "applicationattempt", "container", "node", "queue", "logs", "rmadmin"),
+    *("cluster", "job", *_JOBS),
+)

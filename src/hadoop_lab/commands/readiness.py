@@ -1,0 +1,53 @@
+"""Says at once that the cluster is down. Hadoop's clients would retry for up to 15 minutes."""
+
+import _socket  # socket itself would add a tenth to the time of hdfs dfs -ls
+
+from hadoop_lab import output
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.errors import LabError
+
+# Each part's name, its address property and its start script.
+HDFS = ("HDFS", "fs.defaultFS", "start-dfs.sh")
+YARN = ("YARN", "yarn.resourcemanager.address", "start-yarn.sh")
+NAMENODE_DEFAULT_PORT = "8020"
+CONNECT_SECONDS = 2
+
+
+def require(home: Home, part: tuple[str, str, str]) -> None:
+    if fault := _fault(home, part):
+        raise LabError(fault)
+
+
+def require_for_job(home: Home, *, is_certain: bool = True) -> None:
+    """A jar of the user's own may need HDFS alone."""
+    from hadoop_lab.cluster.config import hand_edits
+
+    require(home, HDFS)
+    if is_certain:
+        require(home, YARN)
+    elif fault := _fault(home, YARN):
+        output.progress(f"{fault}. A job will wait until then")
+    # A job takes its settings from these files: without the kit's it would run inside the client,
+    # or listen on every interface.
+    if cut := [file for file, lost in hand_edits.edited_files(home).items() if lost]:
+        raise LabError(
+            f"You edited {' and '.join(cut)} in {home.conf}, and settings that jobs need are gone. "
+            "Save your edits and get the rest back: hlab up"
+        )
+
+
+def _fault(home: Home, part: tuple[str, str, str]) -> str | None:
+    name, address_property, script = part
+    address = str(home.setting(address_property)).removeprefix("hdfs://").rstrip("/")
+    host, _, port = address.partition(":")
+    probe = _socket.socket()
+    try:
+        probe.settimeout(CONNECT_SECONDS)
+        probe.connect((host.encode(), int(port or NAMENODE_DEFAULT_PORT)))
+    except ConnectionRefusedError:
+        return f"{name} is not running at {address}. Start it: hlab up (or {script})"
+    except OSError:
+        pass  # a slow or distant daemon gets Hadoop's own patience
+    finally:
+        probe.close()
+    return None
