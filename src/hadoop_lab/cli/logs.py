@@ -8,7 +8,7 @@ from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.node.logs import log_file
 from hadoop_lab.errors import MisuseError
 
-SOURCES = (*DAEMONS, "supervisor")
+SOURCES = (*DAEMONS, "client", "supervisor")
 
 
 @click.command()

@@ -63,6 +63,11 @@ class Home:
         value: str | None = self.plan["properties"].get(name)
         return value
 
+    @property
+    def has_resident(self) -> bool:
+        """Whether the launchers may use the resident client JVM."""
+        return (self.setting("hlab.resident-client") or "").strip().lower() != "false"
+
     def url(self, daemon: str) -> str:
         """The web page of "namenode", "resourcemanager", "historyserver" and the like."""
         url: str = self.plan["pages"][daemon]

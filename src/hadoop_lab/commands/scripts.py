@@ -5,7 +5,7 @@ import sys
 
 from hadoop_lab import output
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.commands import before, jvm, table
+from hadoop_lab.commands import before, jvm, resident, table
 from hadoop_lab.errors import MisuseError
 
 
@@ -25,11 +25,14 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
         return
     rest = before.prepare(home, script, subcommand, rest)
     main = table.SUBCOMMANDS[script].get(subcommand) or [_class_name(script, subcommand)]
-    entries = jvm.expand(jvm.class_path(home, with_tools=subcommand in table.NEED_TOOLS_JARS))
-    java = str(jvm.java(home))
-    command = [java, *jvm.options(home, script, subcommand, log_level), *main, *rest]
+    entries = jvm.class_path(home, with_tools=subcommand in table.NEED_TOOLS_JARS)
+    java = [str(jvm.java(home)), *jvm.options(home, script, subcommand, log_level)]
+    if main == [resident.MAIN_CLASS]:
+        main = resident.prepare(home, java, entries)
+    resident.try_to_run(home, java, entries, [*main, *rest])
     # File names reach the JVM in the locale's encoding, whatever file.encoding says.
-    os.execve(java, command, os.environ | {"CLASSPATH": ":".join(entries), "LC_ALL": "C.UTF-8"})
+    added = {"CLASSPATH": ":".join(jvm.expand(entries)), "LC_ALL": "C.UTF-8"}
+    os.execve(java[0], [*java, *main, *rest], os.environ | added)
 
 
 def _class_name(script: str, word: str) -> str:

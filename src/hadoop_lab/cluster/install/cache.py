@@ -40,7 +40,7 @@ class Cache:
 
     @cached_property
     def java(self) -> Path:
-        sources = [sha256(source) for source in sorted(assets.JAVA.rglob("*.java"))]
+        sources = [sha256(source) for source in sorted(assets.JAVA.rglob("*.*"))]
         return self.root / f"java-{fingerprint(sources, _lock_sums('hadoop.json'))}"
 
     @contextmanager

@@ -1,5 +1,6 @@
 """Compiles the kit's own Java with the runtime's JDK."""
 
+import shutil
 from pathlib import Path
 
 from hadoop_lab import assets
@@ -34,7 +35,7 @@ def _build(cache: Cache, folder: Path, name: str, manifest: str, libraries: list
     failure = f"Could not build {name} from {folder}:"
     with cache.scratch() as scratch:
         classes = scratch / "classes"
-        classes.mkdir()
+        shutil.copytree(folder, classes, ignore=shutil.ignore_patterns("*.java"))  # resources
         (scratch / "manifest").write_text(manifest)
         # ignore.symbol.file opens the JDK's own copy of ASM to the agent.
         options = ["-J-XX:TieredStopAtLevel=1", "-XDignore.symbol.file", "-proc:none", "-g"]

@@ -15,6 +15,7 @@ from hadoop_lab.cluster.node.supervisor import Supervisor
 from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.errors import LabError
 
+RESIDENT = "client"
 START_SECONDS = 120
 # With every DataNode in, safe mode that lasts longer than this will not end by itself.
 SAFE_MODE_SECONDS = 15
@@ -86,7 +87,18 @@ def settle(home: Home, only: Collection[str] = ()) -> bool:
         return [text] if (text := health.round_trip_fault(home)) else []
 
     _wait(home, names, problems)
+    start_resident(home)
     return made_folders
+
+
+def start_resident(home: Home) -> None:
+    """Start the resident client, last and without waiting: commands work before it is ready."""
+    supervisor = Supervisor(home)
+    process = supervisor.processes().get(RESIDENT)
+    if not home.has_resident:
+        supervisor.stop([RESIDENT])
+    elif process and process.state in ("STOPPED", "FATAL"):
+        supervisor.start(RESIDENT)
 
 
 def stop(home: Home, names: Collection[str]) -> None:
