@@ -2,7 +2,7 @@
 
 The mapper emits each word with a 1, and the reducer adds the ones up. Adding can be done in any
 order and in stages, so the reducer is also the combiner, which adds up each mapper's ones before
-they cross the network.
+they cross the network. One tutorial shows a combiner's output as <What,1,1,1>; it is <What,3>.
 """
 
 import unicodedata

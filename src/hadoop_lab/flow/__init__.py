@@ -3,14 +3,25 @@
 from collections.abc import Callable
 
 from hadoop_lab.flow.job import Counters, Data, Job
-from hadoop_lab.flow.options import Option
+from hadoop_lab.flow.options import Option, positive
 from hadoop_lab.flow.records import Csv
 from hadoop_lab.task import loading
 from hadoop_lab.task.lines import TextFile
 from hadoop_lab.task.ordering import Descending
 from hadoop_lab.task.spec import JobError
 
-__all__ = ["Counters", "Csv", "Data", "Descending", "Job", "JobError", "Option", "TextFile", "run"]
+__all__ = [
+    "Counters",
+    "Csv",
+    "Data",
+    "Descending",
+    "Job",
+    "JobError",
+    "Option",
+    "TextFile",
+    "positive",
+    "run",
+]
 
 
 def run(steps: Callable[[Job], None]) -> None:

@@ -2,10 +2,12 @@
 
 import pickle
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import Any, Protocol, TypeVar
 
 from pydoop.mapreduce import api, pipes
 
+from hadoop_lab.flow.tally import require_rows
 from hadoop_lab.task.lines import TextFile
 from hadoop_lab.task.spec import SAMPLE_SIZE, Counters, JobError, Step
 
@@ -23,6 +25,8 @@ class Runner(Protocol):
     def run_step(
         self, sources: list[Any], step: Step, reducers: int, name: str, final: bool
     ) -> tuple[Any, Counters]: ...
+
+    def files(self, source: Any) -> list[tuple[str, Any]]: ...
 
     def read(self, source: Any) -> Iterator[tuple[Any, Any]]: ...
 
@@ -60,6 +64,19 @@ class Data:
         """The step's counters, by (group, name)."""
         self._ready()
         return self._counters or {}
+
+    @property
+    def files(self) -> list[tuple[str, "Data"]]:
+        """Each file's name, as a mapper's input split has it, with that file alone as data."""
+        found = (file for source in self._ready() for file in self._runner.files(source))
+        return [(name, Data(self._runner, [source])) for name, source in found]
+
+    @property
+    def folder(self) -> str:
+        """The start that its files' names share, up to and with a slash."""
+        folders = (name.split("/")[:-1] for name, _ in self.files)
+        shared = takewhile(lambda parts: len(set(parts)) == 1, zip(*folders, strict=False))
+        return "".join(f"{parts[0]}/" for parts in shared)
 
     def __iter__(self) -> Iterator[tuple[Any, Any]]:
         (source, *_) = self._ready()
@@ -111,7 +128,9 @@ class Job:
             ranged = step
             if total_order and count > 1:
                 ranged = step._replace(boundaries=self._boundaries(sources, step, count, title))
-            return self._runner.run_step(sources, ranged, count, title, final)
+            source, counters = self._runner.run_step(sources, ranged, count, title, final)
+            require_rows(counters)
+            return source, counters
 
         return Data(self._runner, [], make)
 
@@ -129,12 +148,20 @@ class Job:
         *,
         until: Callable[[State, State], bool],
         limit: int = 100,
+        rounds: int | None = None,
     ) -> State:
-        """Apply `advance` until `until(previous, current)`. Reaching the limit is reported."""
-        for rounds in range(1, limit + 1):
+        """Apply `advance` until `until(previous, current)`. Reaching the limit is reported.
+
+        With `rounds`, apply it exactly that often.
+        """
+        if rounds is not None:
+            for _ in range(rounds):
+                start = advance(start)
+            return start
+        for done in range(1, limit + 1):
             previous, start = start, advance(start)
             if until(previous, start):
-                self.say(f"Settled after {rounds} round(s).")
+                self.say(f"Settled after {done} round(s).")
                 return start
         self.say(f"Stopped at the limit of {limit} round(s), before settling.")
         return start

@@ -43,3 +43,10 @@ class Option(Generic[T]):
                 "Read it in a mapper, a reducer or the job's steps."
             ) from None
         return value
+
+
+def positive(text: str) -> int:
+    """An option's `parse`, for a count."""
+    if not text.isdecimal() or int(text) < 1:
+        raise ValueError("not a whole number above 0")
+    return int(text)

@@ -151,6 +151,9 @@ class Driver:
         self.steps += 1
         return f"{self.scratch}/step-{self.steps}"
 
+    def files(self, source: Source) -> list[tuple[str, Source]]:
+        return [(file.name, Source([file])) for file in self._files(source)]
+
     def _files(self, source: Source) -> list[File]:
         if source.files is None:
             listing = self.engine.find(source.folder, False)

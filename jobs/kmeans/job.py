@@ -1,0 +1,79 @@
+"""k-means by Lloyd's algorithm: cluster TAB size TAB sum of squared distances TAB centre...
+
+Iteration with side data. The points stay where they are, and each round sends the k centres to
+every mapper, which gives each point to the nearest. The reducer's means are the next centres.
+The sums are exact decimals, so that no split or order can tip a point into another cluster.
+
+The first centres are evenly spaced rows: 1, 51 and 101 of the 150 irises.
+
+Input: a table whose columns of numbers are the coordinates.
+"""
+
+import math
+from itertools import islice
+
+from pydoop.mapreduce import api
+
+from hadoop_lab import flow
+from hadoop_lab.flow import tables
+
+K = flow.Option("k", 3, "the number of clusters", parse=flow.positive)
+ITERATIONS = flow.Option("iterations", None, "run exactly this many rounds", parse=flow.positive)
+COLUMNS = flow.Option("columns", None, "use only these, by name or number, such as 2,3")
+
+
+class InOrder(api.Mapper):
+    def map(self, context):
+        row = context.value
+        point = row.get("point") or [row[name] for name in row if name != "row_number"]
+        context.emit((context.input_split.filename, context.key), point)
+
+
+class Assign(api.Mapper):
+    def map(self, context):
+        point, centres = context.value, context.side
+        if len(point) != len(centres[0]):
+            raise flow.JobError("The files differ in their columns of numbers. Use --columns.")
+        nearest = min(range(len(centres)), key=lambda each: math.dist(point, centres[each]))
+        context.emit(nearest, (1, sum(x * x for x in point), *point))
+
+
+class Add(api.Reducer):
+    def reduce(self, context):
+        totals = next(context.values)
+        for more in context.values:
+            totals = tuple(a + b for a, b in zip(totals, more, strict=True))
+        context.emit(context.key, totals)
+
+
+def steps(job):
+    chosen = COLUMNS.value.split(",") if COLUMNS.value else []
+    columns = {f"column {each}": tables.Column.chosen(each, tables.number) for each in chosen}
+    table = tables.Table("points", **(columns or {"point": tables.Rest(tables.number)}))
+    points = job.step(job.input, InOrder, records=table, reducers=1)
+    total = points.counters["points", "rows read"]
+    if total < K.value:
+        raise flow.JobError(f"{total} point(s) cannot make {K.value} clusters. Lower --k.")
+    spaced = islice(points, 0, total // K.value * K.value, total // K.value)
+
+    def advance(clusters):
+        found = [(0, 0, centre) for _, _, centre in clusters]  # an empty cluster stays put
+        centres = [centre for _, _, centre in clusters]
+        for index, sums in job.step(points, Assign, Add, combiner=Add, side=centres):
+            size, squares, *coordinates = sums
+            spread = (size * squares - sum(x * x for x in coordinates)) / size
+            found[index] = size, float(spread), [float(x / size) for x in coordinates]
+        return found
+
+    start = [(0, 0, list(map(float, point))) for _, point in spaced]
+    clusters = job.iterate(advance, start, until=lambda a, b: a == b, rounds=ITERATIONS.value)
+    job.write_records(
+        [
+            (index, (size, *(f"{x:.12g}" for x in (spread, *centre))))
+            for index, (size, spread, centre) in enumerate(clusters)
+        ]
+    )
+
+
+def __main__():
+    flow.run(steps)

@@ -1,0 +1,73 @@
+"""The N largest counts, largest first, with ties kept: item TAB count.
+
+A mapper may keep state between records. Each one here holds its own top N and emits them from
+close(), so that the reducer chooses among a few finalists.
+
+The tutorial keeps them in a map keyed by count, which loses all but one of any tie. Here, whatever
+ties with the Nth is kept, so there may be more than N lines.
+
+Input: item, count, such as wordcount's output.
+"""
+
+import heapq
+
+from pydoop.mapreduce import api
+
+from hadoop_lab import flow
+from hadoop_lab.flow import tables
+
+TOP = flow.Option("top", 10, "how many to keep", parse=flow.positive)
+
+COUNTS = tables.Table(
+    "counts",
+    verbatim=True,
+    item=tables.Column(1, tables.text, "word", "name", "key", "title"),
+    count=tables.Column(2, tables.number, "value", "total", "views"),
+)
+
+
+class Leaders:
+    def __init__(self):
+        self.counts, self.items, self.size = [], {}, 0  # a heap; the items that have each count
+
+    def add(self, item, count):
+        if count not in self.items:
+            heapq.heappush(self.counts, count)
+        self.items.setdefault(count, []).append(item)
+        self.size += 1
+        while self.size - len(self.items[self.counts[0]]) >= TOP.value:
+            self.size -= len(self.items.pop(heapq.heappop(self.counts)))
+
+    def __iter__(self):
+        for count in sorted(self.counts, reverse=True):
+            yield from ((item, count) for item in sorted(self.items[count]))
+
+
+class Mapper(api.Mapper):
+    def __init__(self, context):
+        super().__init__(context)
+        self.leaders = Leaders()
+
+    def map(self, context):
+        self.leaders.add(context.value["item"], context.value["count"])
+
+    def close(self):
+        for finalist in self.leaders:
+            self.context.emit("all", finalist)
+
+
+class Largest(api.Reducer):
+    def reduce(self, context):
+        leaders = Leaders()
+        for item, count in context.values:
+            leaders.add(item, count)
+        for item, count in leaders:
+            context.emit(item, count)
+
+
+def steps(job):
+    job.write(job.step(job.input, Mapper, Largest, records=COUNTS))
+
+
+def __main__():
+    flow.run(steps)

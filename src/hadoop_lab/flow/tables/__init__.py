@@ -1,0 +1,26 @@
+"""Readers for a step's `records` that take files as people save them, and report what they skip."""
+
+from hadoop_lab.flow.tables.cells import date, label, number, real, sex, text, whole, yes_no
+from hadoop_lab.flow.tables.columns import Column, Rest
+from hadoop_lab.flow.tables.graphs import links
+from hadoop_lab.flow.tables.json_lines import JsonLines
+from hadoop_lab.flow.tables.table import AnyOf, Table
+from hadoop_lab.flow.tally import Tally
+
+__all__ = [
+    "AnyOf",
+    "Column",
+    "JsonLines",
+    "Rest",
+    "Table",
+    "Tally",
+    "date",
+    "label",
+    "links",
+    "number",
+    "real",
+    "sex",
+    "text",
+    "whole",
+    "yes_no",
+]

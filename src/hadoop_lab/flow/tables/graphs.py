@@ -1,0 +1,84 @@
+"""A graph, as edges or as each node with its neighbours."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from hadoop_lab.flow.tables import cells
+from hadoop_lab.flow.tables.columns import words
+from hadoop_lab.flow.tables.table import TOP_LINES
+from hadoop_lab.flow.tally import Tally
+from hadoop_lab.task.lines import TextFile
+from hadoop_lab.task.spec import JobError
+
+_ARROW = re.compile(r"->|\u2192|:(?=\s|$)")
+_SOURCES = {"from", "source", "src", "node", "page", "person", "user", "id", "name"}
+_TARGETS = {"to", "target", "dst", "dest", "destination", "link", "links", "friend", "friends"}
+_TARGETS |= {"neighbour", "neighbours", "neighbor", "neighbors"}
+
+
+def links(file: TextFile) -> Iterator[tuple[int, tuple[str, list[str]]]]:
+    """A step's `records`: (node, neighbours) from "A B", "A,B", "A B C" or "A -> B C"."""
+    tally = Tally(file, "links")
+    top = {n: line for n, (_, line) in enumerate(islice(file, TOP_LINES), 1) if _has_data(line)}
+    header, order = _header(top)
+    body = [line for number, line in top.items() if number > header]
+    has_arrows = _most([bool(_ARROW.search(line)) for line in body])
+    is_numbered = _most([all(map(cells.is_number, _nodes(line))) for line in body])
+    has_pairs = _most([len(_nodes(line)) > 1 for line in body])
+    for number, (offset, line) in enumerate(file, start=1):
+        if offset >= file.end:
+            return
+        if not file.owns(offset) or number == header or not _has_data(line):
+            continue
+        nodes = _nodes(line, keep_gaps=bool(order))
+        if order:
+            nodes = [nodes[i] for i in order if i < len(nodes) and nodes[i]]
+        if number < header or (has_pairs and len(nodes) == 1 and " " in nodes[0]):
+            tally.skip(offset, number, line, "it looks like a title")
+        elif not nodes or (order and len(nodes) < 2):
+            tally.skip(offset, number, line, "a node is missing")
+        elif has_arrows and not _ARROW.search(line) and len(nodes) > 1:
+            tally.skip(offset, number, line, "it has no arrow, unlike the other lines")
+        elif is_numbered and not all(node.isdecimal() for node in nodes):
+            if len(nodes) == 3 and nodes[0].isdecimal() and cells.is_number(nodes[2]):
+                raise JobError(
+                    f"line {number} seems to have a weight, {nodes[2]}. Remove that column, or "
+                    "add the header: source target weight"
+                )
+            tally.skip(offset, number, line, "the other nodes are whole numbers")
+        else:
+            tally.read(offset)
+            yield offset, (nodes[0], nodes[1:])
+
+
+def _has_data(line: str) -> bool:
+    return bool(line.strip(" \t,;")) and not line.lstrip().startswith(("#", "%", "```", "sep="))
+
+
+def _most(answers: list[bool]) -> bool:
+    return sum(answers) * 2 > len(answers)
+
+
+def _header(top: dict[int, str]) -> tuple[int, list[int]]:
+    """Its line number, and for a table of edges the places of the two ends."""
+    for number, line in islice(top.items(), 5):
+        names = [set(words(name)) for name in _nodes(line, keep_gaps=True)]
+        targets = [i for i, name in enumerate(names) if name & _TARGETS]
+        sources = [i for i, name in enumerate(names) if name & _SOURCES and i not in targets]
+        if sources and targets and not re.search(r"[\d/.]", line):
+            is_list = any(word.endswith("s") for word in names[targets[0]])
+            return number, [] if is_list else [sources[0], targets[0]]
+    return 0, []
+
+
+def _nodes(line: str, keep_gaps: bool = False) -> list[str]:
+    """Names may hold spaces where commas or semicolons separate them."""
+    found: list[str] = []
+    for part in _ARROW.split(cells.text(line).strip(" \0"), maxsplit=1):
+        for piece in part.split("\t") if keep_gaps or re.search("[,;]", part) else [part]:
+            separator = next((mark for mark in ";," if mark in piece), " ")
+            spaced = piece.replace("\t", " ").strip()
+            found += next(csv.reader([spaced], delimiter=separator, skipinitialspace=True)) or [""]
+    return [node.strip() for node in found if keep_gaps or node.strip()]
