@@ -1,6 +1,6 @@
 import click
 
-from hadoop_lab import output
+from hadoop_lab import assets, output
 from hadoop_lab.errors import MisuseError
 from hadoop_lab.submit.request import Request, launch
 
@@ -53,6 +53,8 @@ def command(
         if not (name and equals):
             raise MisuseError(f"-D {setting} is not a setting. Write it as -D key=value.")
     job, *rest = words
+    if not (assets.JOBS / job / "job.py").exists() and _explain_other_kind(job, show_help):
+        return
     launch(
         Request(
             job,
@@ -67,3 +69,14 @@ def command(
             show_help,
         )
     )
+
+
+def _explain_other_kind(job: str, show_help: bool) -> bool:
+    from hadoop_lab import catalog
+
+    if not (instructions := catalog.instructions(job)):
+        return False
+    if not show_help:
+        raise MisuseError(f"{job} runs through Hadoop's own commands.\n\n{instructions.strip()}")
+    output.result(instructions.strip())
+    return True

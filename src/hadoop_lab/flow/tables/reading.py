@@ -42,10 +42,8 @@ class Reading:
         self._others = [i for i in range(layout.used_width) if i not in layout.places.values()]
         self._mark = self._decimal_mark(conf)
         self._labels: dict[int, cells.Spellings] = {}
-        self._kinds = {
-            name: self._bind(column.kind, layout.places.get(name, -1))
-            for name, column in {**schema.columns, **schema.rest}.items()
-        }
+        wanted: dict[str, Column | Rest] = {**schema.columns, **schema.rest}
+        self._kinds = {n: self._bind(c.kind, layout.places.get(n, -1)) for n, c in wanted.items()}
         good = [row for row in layout.body if layout.is_full(row) and self._reads(row)]
         self.score = 0 if self.fault else len(good)
         self.first_line = good[0].number if good and not layout.header else 0

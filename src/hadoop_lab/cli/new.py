@@ -1,0 +1,28 @@
+import shlex
+from pathlib import Path
+
+import click
+
+from hadoop_lab import catalog, output
+
+
+@click.command()
+@click.argument("name", type=click.Path(path_type=Path))
+@click.option(
+    "--from",
+    "original",
+    default="wordcount",
+    show_default=True,
+    metavar="JOB",
+    help="The job to copy, from `hlab jobs`.",
+)
+def command(name: Path, original: str) -> None:
+    """Start a job in the folder NAME, with a sample and a test."""
+    catalog.start(name, original)
+    folder = shlex.quote(f"./{name}" if str(name).startswith("-") else str(name))
+    output.progress(f"Made {name} from {original}. Next:")
+    if catalog.instructions(str(name)):
+        output.result(f"  cat {folder}/README.md")
+    else:
+        output.result(f"  hlab run --local {folder} {folder}/sample {folder}-output")
+    output.result(f'  eval "$(hlab env)" && pytest {folder}')
