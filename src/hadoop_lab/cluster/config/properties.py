@@ -28,7 +28,7 @@ FILES = sorted(set(FILE_OF_PREFIX.values()))
 OPEN_FAMILIES = re.compile(
     r"hadoop\.proxyuser\..+\.(hosts|groups|users)|fs\.\w+\.impl(\.disable\.cache)?"
     r"|yarn\.nodemanager\.aux-services\..+\.class|yarn\.scheduler\.capacity\.root\..+"
-    r"|(stream|pydoop|hlab)\..+"
+    r"|(stream|pydoop|hlab|yarn\.nodemanager\.hlab)\..+"
 )
 CLOSE_ENOUGH = 0.85
 

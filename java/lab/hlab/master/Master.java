@@ -1,0 +1,127 @@
+package hlab.master;
+
+import hlab.fs.LocalFiles;
+import hlab.jvm.Private;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.ipc.CallerContext;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.TaskUmbilicalProtocol;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.v2.app.AppContext;
+import org.apache.hadoop.mapreduce.v2.app.MRAppMaster;
+import org.apache.hadoop.mapreduce.v2.app.TaskAttemptListener;
+import org.apache.hadoop.mapreduce.v2.app.client.ClientService;
+import org.apache.hadoop.mapreduce.v2.app.job.Job;
+import org.apache.hadoop.mapreduce.v2.app.job.JobStateInternal;
+import org.apache.hadoop.mapreduce.v2.app.job.impl.JobImpl;
+import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerLauncher;
+import org.apache.hadoop.mapreduce.v2.util.MRWebAppUtil;
+import org.apache.hadoop.util.ExitUtil;
+import org.apache.hadoop.util.ShutdownHookManager;
+import org.apache.hadoop.yarn.YarnUncaughtExceptionHandler;
+import org.apache.hadoop.yarn.api.ApplicationConstants;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+
+/** MapReduce's own application master, without its fixed waits and with a sound uber mode. */
+public final class Master extends MRAppMaster {
+  private static final Log LOG = LogFactory.getLog(Master.class);
+
+  private UberRules uber;
+
+  private Master(ContainerId container) {
+    super(
+        container.getApplicationAttemptId(),
+        container,
+        System.getenv("NM_HOST"),
+        Integer.parseInt(System.getenv("NM_PORT")),
+        Integer.parseInt(System.getenv("NM_HTTP_PORT")),
+        Long.parseLong(System.getenv(ApplicationConstants.APP_SUBMIT_TIME_ENV)));
+  }
+
+  public static void main(String[] ignored) {
+    try {
+      Private.set(MRAppMaster.class, null, "mainStarted", true); // or it would never exit
+      Thread.setDefaultUncaughtExceptionHandler(new YarnUncaughtExceptionHandler());
+      LocalFiles.install();
+      Master master = new Master(ContainerId.fromString(System.getenv("CONTAINER_ID")));
+      String caller = "mr_appmaster_" + master.getAttemptID();
+      CallerContext.setCurrent(new CallerContext.Builder(caller).build());
+      Class<?> hook = Class.forName(MRAppMaster.class.getName() + "$MRAppMasterShutdownHook");
+      Object onSignal = Private.open(hook.getDeclaredConstructor(MRAppMaster.class)).newInstance(master);
+      ShutdownHookManager.get().addShutdownHook((Runnable) onSignal, SHUTDOWN_HOOK_PRIORITY);
+      JobConf conf = new JobConf(new YarnConfiguration());
+      conf.addResource(new Path(MRJobConfig.JOB_CONF_FILE));
+      conf.set(MRJobConfig.USER_NAME, System.getenv("USER"));
+      MRWebAppUtil.initialize(conf);
+      initAndStartAppMaster(master, conf, System.getenv("USER"));
+    } catch (Throwable fault) {
+      LOG.fatal("Error starting MRAppMaster", fault);
+      ExitUtil.terminate(1, fault);
+    }
+  }
+
+  @Override
+  protected void serviceInit(Configuration conf) throws Exception {
+    uber = new UberRules(conf);
+    super.serviceInit(conf);
+  }
+
+  @Override
+  protected Job createJob(Configuration conf, JobStateInternal forced, String diagnostic) {
+    UberRules.forgetUberTasks(getCompletedTaskFromPreviousRun());
+    return super.createJob(conf, forced, diagnostic);
+  }
+
+  @Override
+  protected void startJobs() {
+    uber.restoreAttempts(job());
+    super.startJobs();
+  }
+
+  @Override
+  protected ClientService createClientService(AppContext context) {
+    return new Clients(context);
+  }
+
+  @Override
+  protected TaskAttemptListener createTaskAttemptListener(AppContext context) {
+    return new TaskListener(
+        context,
+        Private.get(MRAppMaster.class, this, "jobTokenSecretManager"),
+        getRMHeartbeatHandler(),
+        Private.get(MRAppMaster.class, this, "encryptedSpillKey"));
+  }
+
+  @Override
+  protected ContainerLauncher createContainerLauncher(AppContext context) {
+    return new Launcher(context, (TaskUmbilicalProtocol) getTaskAttemptListener());
+  }
+
+  /** Hadoop's own steps, but where it sleeps for 5 s this waits only while a client is asking. */
+  @Override
+  public void shutDownJob() {
+    if (getConfig().get(MRJobConfig.MR_JOB_END_NOTIFICATION_URL) != null) {
+      super.shutDownJob();
+      return;
+    }
+    try {
+      isLastAMRetry |= ((JobImpl) job()).getInternalState() != JobStateInternal.REBOOT;
+      notifyIsLastAMRetry(isLastAMRetry);
+      stop();
+      ((Clients) getClientService()).awaitQuiet();
+      getClientService().stop();
+    } catch (Throwable fault) {
+      LOG.warn("Graceful stop failed", fault);
+      ExitUtil.terminate(1, fault);
+    }
+    ExitUtil.terminate(0);
+  }
+
+  private Job job() {
+    return getContext().getJob(getJobId());
+  }
+}

@@ -1,0 +1,95 @@
+package hlab.master;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.BindException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.nio.charset.StandardCharsets;
+import org.apache.commons.logging.LogFactory;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.http.HttpConfig;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.v2.app.AppContext;
+import org.apache.hadoop.mapreduce.v2.app.webapp.AMWebApp;
+import org.apache.hadoop.yarn.webapp.WebApps;
+
+/**
+ * The master's web app, which takes longer to start than a small job takes to run. This holds its
+ * port, and starts it there for the first visitor or once the job has lasted a while.
+ */
+final class Pages {
+  private static final int LATEST_START_MS = 10_000;
+  private static final int REQUEST_MS = 2_000;
+
+  final int port;
+  private final AppContext context;
+  private final Configuration conf;
+  private final ServerSocket holder;
+
+  Pages(AppContext context, Configuration conf) throws IOException {
+    this.context = context;
+    this.conf = conf;
+    holder = bind(conf.getRange(MRJobConfig.MR_AM_WEBAPP_PORT_RANGE, "0"));
+    holder.setSoTimeout(LATEST_START_MS);
+    port = holder.getLocalPort();
+    Thread waiter = new Thread(this::startWhenWanted, "web app starter");
+    waiter.setDaemon(true);
+    waiter.start();
+  }
+
+  private static ServerSocket bind(Configuration.IntegerRanges ports) throws IOException {
+    BindException taken = new BindException("No port in " + ports);
+    for (int port : ports) {
+      try {
+        return new ServerSocket(port);
+      } catch (BindException fault) {
+        taken = fault;
+      }
+    }
+    throw taken;
+  }
+
+  private void startWhenWanted() {
+    try (Socket visitor = awaitVisitor()) {
+      holder.close();
+      WebApps.$for("mapreduce", AppContext.class, context, "ws")
+          .withHttpPolicy(conf, HttpConfig.Policy.HTTP_ONLY)
+          .at("0.0.0.0", port, false)
+          .start(new AMWebApp());
+      if (visitor != null) {
+        askAgain(visitor);
+      }
+    } catch (IOException | RuntimeException fault) {
+      LogFactory.getLog(Pages.class).error("Could not serve the master's pages", fault);
+    }
+  }
+
+  private Socket awaitVisitor() throws IOException {
+    try {
+      return holder.accept();
+    } catch (SocketTimeoutException nobody) {
+      return null;
+    }
+  }
+
+  /** Redirects to the very same address, which the ResourceManager's proxy follows. */
+  private static void askAgain(Socket visitor) throws IOException {
+    visitor.setSoTimeout(REQUEST_MS);
+    BufferedReader request =
+        new BufferedReader(
+            new InputStreamReader(visitor.getInputStream(), StandardCharsets.ISO_8859_1));
+    String[] words = String.valueOf(request.readLine()).split(" ");
+    for (String header = "?"; header != null && !header.isEmpty(); ) {
+      header = request.readLine();
+    }
+    String target = words.length == 3 && words[1].matches("/([^/\\\\].*)?") ? words[1] : "/";
+    String reply =
+        "HTTP/1.1 307 Temporary Redirect\r\nLocation: "
+            + target
+            + "\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
+    visitor.getOutputStream().write(reply.getBytes(StandardCharsets.ISO_8859_1));
+  }
+}

@@ -1,0 +1,34 @@
+package hlab.master;
+
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.hadoop.mapred.TaskAttemptID;
+import org.apache.hadoop.mapred.TaskAttemptListenerImpl;
+import org.apache.hadoop.mapreduce.security.token.JobTokenSecretManager;
+import org.apache.hadoop.mapreduce.v2.app.AppContext;
+import org.apache.hadoop.mapreduce.v2.app.rm.RMHeartbeatHandler;
+
+/**
+ * A task's question "may I commit?" often overtakes its own notice that it is ready to, and a no
+ * makes it sleep for a second. This asks again for a moment first; Hadoop still gives the answer.
+ */
+final class TaskListener extends TaskAttemptListenerImpl {
+  private static final int LONGEST_PAUSE_MS = 128;
+
+  TaskListener(
+      AppContext context, JobTokenSecretManager secrets, RMHeartbeatHandler beats, byte[] key) {
+    super(context, secrets, beats, key);
+  }
+
+  @Override
+  public boolean canCommit(TaskAttemptID attempt) throws IOException {
+    for (int pause = 1; pause <= LONGEST_PAUSE_MS; pause *= 2) {
+      if (super.canCommit(attempt)) {
+        return true;
+      }
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pause));
+    }
+    return super.canCommit(attempt);
+  }
+}
