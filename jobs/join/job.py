@@ -7,7 +7,8 @@ task as Hadoop's distributed cache would send it, and there is no shuffle.
 The tutorial joins the two headers as if they were data, and keeps the CR of Windows line ends in
 the middle of its rows. Both are dropped here.
 
-Input: two tables, as two INPUTs or one folder of two files. Keys are compared as text.
+Input: two tables, as two INPUTs or one folder of two files. The key is the first column, or in the
+second table the column with the same heading. Keys are compared as text.
 """
 
 from pydoop.mapreduce import api
@@ -16,7 +17,7 @@ from hadoop_lab import flow
 from hadoop_lab.flow import tables
 
 HOW = flow.Option("how", "inner", "unmatched rows to keep", choices=["inner", "left", "outer"])
-ON = flow.Option("on", "1", "the key's column, by name or number")
+ON = flow.Option("on", None, "the key's column, by name or number")
 RIGHT_ON = flow.Option("right-on", None, "the key's column in the second table, if it differs")
 MAP_SIDE = flow.Option("map-side", False, "hold the second table in each mapper's memory")
 
@@ -26,7 +27,10 @@ MAP_SIDE_ROWS = 1_000_000
 
 class Tag(api.Mapper):
     def map(self, context):
-        context.emit(context.value["key"], (context.side, context.value["others"]))
+        row = context.value
+        context.emit(row["key"], (context.side, row["others"]))
+        if heading := row.headings.get("key"):
+            context.increment_counter(context.get_counter("keyed by", heading), 1)
 
 
 def pair(context, lefts, rights, blanks):
@@ -54,8 +58,9 @@ class LookUp(api.Mapper):
         pair(context, [context.value[1]], small.get(context.key, []), blanks)
 
 
-def tagged(job, data, tag, name, key):
-    table = tables.Table(name, key=tables.Column.chosen(key), others=tables.Rest())
+def tagged(job, data, tag, name, choice, headings=()):
+    key = tables.Column.chosen(choice or "1", tables.key, prefer=() if choice else headings)
+    table = tables.Table(name, key=key, others=tables.Rest())
     return job.step(data, Tag, records=table, side=tag)
 
 
@@ -66,7 +71,8 @@ def steps(job):
     if MAP_SIDE.value and HOW.value == "outer":
         raise flow.JobError("No mapper can tell which rows none matched. Drop --map-side.")
     left = tagged(job, inputs[LEFT], LEFT, "first table", ON.value)
-    right = tagged(job, inputs[RIGHT], RIGHT, "second table", RIGHT_ON.value or ON.value)
+    headings = [heading for group, heading in left.counters if group == "keyed by"]
+    right = tagged(job, inputs[RIGHT], RIGHT, "second table", RIGHT_ON.value or ON.value, headings)
     blanks = None
     if HOW.value != "inner":
         blanks = [[""] * len(row) for _, (_, row) in (next(iter(left)), next(iter(right)))]

@@ -2,7 +2,7 @@
 
 Iteration with side data. The points stay where they are, and each round sends the k centres to
 every mapper, which gives each point to the nearest. The reducer's means are the next centres.
-The sums are exact decimals, so that no split or order can tip a point into another cluster.
+Coordinates add up as decimals, so that no split or order can tip a point into another cluster.
 
 The first centres are evenly spaced rows: 1, 51 and 101 of the 150 irises.
 
@@ -24,8 +24,7 @@ COLUMNS = flow.Option("columns", None, "use only these, by name or number, such 
 
 class InOrder(api.Mapper):
     def map(self, context):
-        row = context.value
-        point = row.get("point") or [row[name] for name in row if name != "row_number"]
+        point = context.value.get("point") or list(context.value.values())
         context.emit((context.input_split.filename, context.key), point)
 
 
@@ -34,8 +33,8 @@ class Assign(api.Mapper):
         point, centres = context.value, context.side
         if len(point) != len(centres[0]):
             raise flow.JobError("The files differ in their columns of numbers. Use --columns.")
-        nearest = min(range(len(centres)), key=lambda each: math.dist(point, centres[each]))
-        context.emit(nearest, (1, sum(x * x for x in point), *point))
+        distance, nearest = min((math.dist(point, each), i) for i, each in enumerate(centres))
+        context.emit(nearest, (1, distance**2, *point))
 
 
 class Add(api.Reducer):
@@ -56,23 +55,20 @@ def steps(job):
         raise flow.JobError(f"{total} point(s) cannot make {K.value} clusters. Lower --k.")
     spaced = islice(points, 0, total // K.value * K.value, total // K.value)
 
-    def advance(clusters):
-        found = [(0, 0, centre) for _, _, centre in clusters]  # an empty cluster stays put
-        centres = [centre for _, _, centre in clusters]
-        for index, sums in job.step(points, Assign, Add, combiner=Add, side=centres):
-            size, squares, *coordinates = sums
-            spread = (size * squares - sum(x * x for x in coordinates)) / size
-            found[index] = size, float(spread), [float(x / size) for x in coordinates]
-        return found
+    def advance(state):
+        centres, _ = state
+        moved, facts = list(centres), [(0, 0)] * len(centres)  # an empty cluster stays put
+        for i, (size, squares, *sums) in job.step(points, Assign, Add, combiner=Add, side=centres):
+            moved[i] = [float(x / size) for x in sums]
+            facts[i] = size, max(0, squares - size * math.dist(moved[i], centres[i]) ** 2)
+        return moved, facts
 
-    start = [(0, 0, list(map(float, point))) for _, point in spaced]
-    clusters = job.iterate(advance, start, until=lambda a, b: a == b, rounds=ITERATIONS.value)
-    job.write_records(
-        [
-            (index, (size, *(f"{x:.12g}" for x in (spread, *centre))))
-            for index, (size, spread, centre) in enumerate(clusters)
-        ]
+    start = [list(map(float, point)) for _, point in spaced], None
+    centres, facts = job.iterate(
+        advance, start, until=lambda old, new: old[0] == new[0], rounds=ITERATIONS.value
     )
+    rows = [(*fact, *centre) for fact, centre in zip(facts, centres, strict=True)]
+    job.write_records([(i, tuple(f"{x:.12g}" for x in row)) for i, row in enumerate(rows)])
 
 
 def __main__():

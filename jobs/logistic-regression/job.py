@@ -44,7 +44,7 @@ for place, part in enumerate(["sepal_length", "sepal_width", "petal_length", "pe
 
 class Examples(api.Mapper):
     def map(self, context):
-        (_, label), *features, _ = context.value.items()  # the last is the row's number
+        (_, label), *features = context.value.items()
         context.emit(label, dict(features))
 
 

@@ -43,7 +43,7 @@ class Scatter(api.Mapper):
         row, reach = context.value, range(-(WINDOW.value // 2), WINDOW.value // 2 + 1)
         if "pixels" in row:
             for (x, pixel), dy, dx in product(enumerate(row["pixels"]), reach, reach):
-                context.emit((row["row_number"] - 1 + dy, x + dx), (pixel, dy == dx == 0))
+                context.emit((row.number - 1 + dy, x + dx), (pixel, dy == dx == 0))
         elif row["value"] in (None, -9999):
             context.increment_counter(context.get_counter("series", "missing values"), 1)
         else:

@@ -62,6 +62,7 @@ class Describe(api.Reducer):
         for _, value in islice(context.values, n // 2):
             low, high = high, value
         median = high if n % 2 else (low + high) / 2
+        mean = mean if mean * mean > m2.scaleb(-44) else 0  # what rounding left of a zero
         variance = m2 / (n - 1) if n > 1 else None
         figures = median, variance and variance.sqrt(), (m2 / n).sqrt(), mean, variance
         shown = ("" if x is None else f"{float(x):.15g}" for x in figures)

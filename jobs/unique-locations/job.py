@@ -22,7 +22,7 @@ def email(cell):
 def identifier(cell):
     if "@" in cell:
         raise ValueError("is an address, not an id")
-    return tables.text(cell)
+    return tables.key(cell)
 
 
 USERS = tables.Table(
@@ -59,6 +59,7 @@ class Locate(api.Reducer):
             context.emit(value, locations)
             if not locations:
                 context.increment_counter(context.get_counter("transactions", "unknown buyer"), 1)
+                context.note(f"Buyer {context.key} is not among the users.")
 
 
 class CountDistinct(api.Reducer):

@@ -1,6 +1,6 @@
 """Readers for a step's `records` that take files as people save them, and report what they skip."""
 
-from hadoop_lab.flow.tables.cells import date, label, number, real, sex, text, whole, yes_no
+from hadoop_lab.flow.tables.cells import date, key, label, number, real, sex, text, whole, yes_no
 from hadoop_lab.flow.tables.columns import Column, Rest
 from hadoop_lab.flow.tables.graphs import links
 from hadoop_lab.flow.tables.json_lines import JsonLines
@@ -15,6 +15,7 @@ __all__ = [
     "Table",
     "Tally",
     "date",
+    "key",
     "label",
     "links",
     "number",

@@ -17,6 +17,7 @@ _GROUPED = {
 }
 _DECORATION = re.compile(r"[$€£¥₹] ?| ?[$€£¥₹]|(?<=\d)['\u2019\xa0\u202f\u2009](?=\d{3})")
 _DATE_FORMATS = ("%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y")
+_SAVED_AS_NUMBER = re.compile(r"\d{1,18}\.0|\d(\.\d+)?[eE]\+\d\d?", re.ASCII)
 _TIME = re.compile(r"[ T]\d\d?:\d\d.*")
 _PUNCTUATION = str.maketrans("\u2018\u2019\u2013\u2014", "''--")
 _YES_NO = {"1": True, "yes": True, "y": True, "true": True}
@@ -30,6 +31,14 @@ class AmbiguousNumber(ValueError):
 
 def text(cell: str) -> str:
     return cell if cell.isascii() else unicodedata.normalize("NFC", cell).replace("\xa0", " ")
+
+
+def key(cell: str) -> str:
+    """An id, as text. A spreadsheet or pandas may have saved 7 as 7.0."""
+    plain = cell if cell.isascii() else unicodedata.normalize("NFKC", cell)
+    if _SAVED_AS_NUMBER.fullmatch(plain):
+        return str(number(plain))
+    return plain if plain.isdecimal() else text(cell)
 
 
 def label(cell: str) -> str:

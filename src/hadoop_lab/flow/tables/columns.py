@@ -21,13 +21,14 @@ class Column:
     ) -> None:
         self.position, self.kind, self.aliases, self.optional = position, kind, aliases, optional
         self.answers_to_own_name = True
+        self.preferred: Sequence[str] = ()
 
     @classmethod
-    def chosen(cls, choice: str, kind: Kind = cells.text) -> "Column":
-        """The column that a user gave by number or by name."""
+    def chosen(cls, choice: str, kind: Kind = cells.text, prefer: Sequence[str] = ()) -> "Column":
+        """The column that a user gave by number or by name, unless a `prefer` name is there."""
         by_number = choice.strip().isdecimal() and int(choice) > 0
         column = cls(int(choice), kind) if by_number else cls(None, kind, choice)
-        column.answers_to_own_name = False
+        column.answers_to_own_name, column.preferred = False, prefer
         return column
 
     def names(self, own: str) -> tuple[str, ...]:

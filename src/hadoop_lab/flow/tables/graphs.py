@@ -10,7 +10,7 @@ from hadoop_lab.flow.tables.columns import words
 from hadoop_lab.flow.tables.table import TOP_LINES
 from hadoop_lab.flow.tally import Tally
 from hadoop_lab.task.lines import TextFile
-from hadoop_lab.task.spec import JobError
+from hadoop_lab.task.spec import RECORD_LIMIT, JobError
 
 _ARROW = re.compile(r"->|\u2192|:(?=\s|$)")
 _SOURCES = {"from", "source", "src", "node", "page", "person", "user", "id", "name"}
@@ -20,22 +20,29 @@ _TARGETS |= {"neighbour", "neighbours", "neighbor", "neighbors"}
 
 def links(file: TextFile) -> Iterator[tuple[int, tuple[str, list[str]]]]:
     """A step's `records`: (node, neighbours) from "A B", "A,B", "A B C" or "A -> B C"."""
+    csv.field_size_limit(RECORD_LIMIT)
     tally = Tally(file, "links")
     top = {n: line for n, (_, line) in enumerate(islice(file, TOP_LINES), 1) if _has_data(line)}
     header, order = _header(top)
     body = [line for number, line in top.items() if number > header]
     has_arrows = _most([bool(_ARROW.search(line)) for line in body])
     is_numbered = _most([all(map(cells.is_number, _nodes(line))) for line in body])
-    has_pairs = _most([len(_nodes(line)) > 1 for line in body])
+    spaced = not is_numbered and _names_may_hold_spaces(body, is_table=bool(order))
+    has_pairs = _most([len(_nodes(line, spaced)) > 1 for line in body])
+    names = (node for line in body for node in _nodes(line, spaced))
+    spell = cells.Spellings(names, file.context.note)
     for number, (offset, line) in enumerate(file, start=1):
         if offset >= file.end:
             return
-        if not file.owns(offset) or number == header or not _has_data(line):
+        if number == header or not _has_data(line) or (is_numbered and not file.owns(offset)):
             continue
-        nodes = _nodes(line, keep_gaps=bool(order))
+        nodes = _nodes(line, spaced, keep_gaps=bool(order))
+        if not is_numbered:  # letter case matters in an address, but not in a name
+            nodes = [node if "/" in node else spell(node) for node in nodes]
         if order:
             nodes = [nodes[i] for i in order if i < len(nodes) and nodes[i]]
-        if number < header or (has_pairs and len(nodes) == 1 and " " in nodes[0]):
+        is_phrase = len(nodes) == 1 and " " in nodes[0] and not _ARROW.search(line)
+        if number < header or (has_pairs and is_phrase):
             tally.skip(offset, number, line, "it looks like a title")
         elif not nodes or (order and len(nodes) < 2):
             tally.skip(offset, number, line, "a node is missing")
@@ -73,12 +80,19 @@ def _header(top: dict[int, str]) -> tuple[int, list[int]]:
     return 0, []
 
 
-def _nodes(line: str, keep_gaps: bool = False) -> list[str]:
-    """Names may hold spaces where commas or semicolons separate them."""
-    found: list[str] = []
-    for part in _ARROW.split(cells.text(line).strip(" \0"), maxsplit=1):
-        for piece in part.split("\t") if keep_gaps or re.search("[,;]", part) else [part]:
-            separator = next((mark for mark in ";," if mark in piece), " ")
-            spaced = piece.replace("\t", " ").strip()
-            found += next(csv.reader([spaced], delimiter=separator, skipinitialspace=True)) or [""]
-    return [node.strip() for node in found if keep_gaps or node.strip()]
+def _names_may_hold_spaces(body: list[str], is_table: bool) -> bool:
+    """Whether something other than spaces separates them. In "A TAB B C", spaces do."""
+    starts = [line.partition("\t")[0].strip() for line in body if "\t" in line]
+    is_tabbed = _most(["\t" in line for line in body]) and (is_table or " " in "".join(starts))
+    return is_tabbed or sum(bool(re.search("[,;]", line)) for line in body) * 4 >= len(body)
+
+
+def _nodes(line: str, spaced: bool = False, keep_gaps: bool = False) -> list[str]:
+    *source, rest = _ARROW.split(cells.text(line).strip(" \0"), maxsplit=1)
+    found = [node.strip(' \t"') for node in source]
+    for piece in rest.split("\t"):
+        separator = next((mark for mark in ";," if mark in piece), "," if spaced else " ")
+        found += next(csv.reader([piece.strip()], delimiter=separator, skipinitialspace=True)) or [
+            ""
+        ]
+    return [cells.key(node.strip()) for node in found if keep_gaps or node.strip()]

@@ -56,7 +56,8 @@ class JsonLines:
 
     def _texts(self, item: Any, name: str) -> list[str]:
         if not isinstance(item, dict):
-            raise ValueError("it is not a JSON object on one line")
+            cause = f": {item.msg}" if isinstance(item, json.JSONDecodeError) else ""
+            raise ValueError(f"it is not a whole JSON object on one line{cause}")
         found = item.get(name, next((item[k] for k in item if k.strip().lower() == name), None))
         is_list = isinstance(self.fields[name], list)
         if found is None:
@@ -66,7 +67,7 @@ class JsonLines:
         values = found if is_list else [found]
         if not all(isinstance(value, str) and value.strip() for value in values):
             raise ValueError(f"{name} holds something that is neither text nor a number")
-        return [value.strip() for value in values]
+        return [value.strip().rstrip("\0") for value in values]
 
 
 def _items(line: str) -> Iterator[Any]:
@@ -76,5 +77,5 @@ def _items(line: str) -> Iterator[Any]:
         text = f"[{text.removeprefix('[').removesuffix(']')}]"
     try:  # numbers stay text, to be read exactly and like any other cell
         yield from json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
-    except (ValueError, RecursionError):
-        yield None
+    except (ValueError, RecursionError) as fault:
+        yield fault

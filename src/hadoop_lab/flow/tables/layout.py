@@ -1,5 +1,6 @@
 """Where a file's data and columns are, if it has a given separator. Only its top is looked at."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
@@ -73,7 +74,8 @@ class Layout:
                 row
                 for row in above
                 if len(row.cells) > self.numeric[-1]
-                and not any(row.cells[i].lower() in cells.MISSING for i in self.numeric)
+                and not any(row.cells[self.width :])
+                and not any(_is_spoilt_number(row.cells[i]) for i in self.numeric)
             ]
             return max(fitting, key=lambda row: row.filled, default=None)
         known = _HEADER_WORDS.union(*self._names.values())
@@ -100,6 +102,15 @@ class Layout:
             self.fault = (
                 f"no column is named {' or '.join(self._names[lost[0]])}. {has}. "
                 "Name that column in the header, or see the job's --help."
-            )
+            ) + (f" If that line is data, add -D {HEADER_PROPERTY}=no" if header else "")
         self.is_named = bool(found) and not missing
+        found |= {name: find(c.preferred, header) for name, c in columns.items() if c.preferred}
         return places | {name: each[0] for name, each in found.items() if each}
+
+
+def _is_spoilt_number(cell: str) -> bool:
+    """Such as n/a, #DIV/0! or "about 40", which no header would hold."""
+    word = cell.lower()
+    is_error = word in ("inf", "infinity") or (word.startswith("#") and word.endswith(("!", "?")))
+    has_figure = any(re.match(r"\W*\d", each) for each in word.split())
+    return is_error or has_figure or word in cells.MISSING

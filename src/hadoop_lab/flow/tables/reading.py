@@ -11,8 +11,16 @@ from hadoop_lab.flow.tables.rows import GAP, SPACE, Row
 from hadoop_lab.task.spec import JobError
 
 DECIMAL_PROPERTY = "hlab.table.decimal"
-_TOTALS = {"total", "totals", "total:", "subtotal", "grand total"}
+IS_TOTALS = "it is a row of totals"
+TOTALS = {"total", "totals", "total:", "subtotal", "grand total"}
 _SPACES_HINT = "spaces separate its fields, so a value with a space needs quotes; or use tabs"
+
+
+class Record(dict[str, Any]):
+    """A row's values, by the job's names for its columns."""
+
+    number: int  # among its file's rows of data, from 1
+    headings: Mapping[str, str]  # what the file's header calls those columns
 
 
 class Schema(NamedTuple):
@@ -52,6 +60,11 @@ class Reading:
                 f"Took {layout.header.line[:80]!r} for a header. "
                 f"If it is data, add -D {HEADER_PROPERTY}=no"
             )
+        if not layout.header and schema.width not in (None, layout.used_width):
+            places = ", ".join(f"{name} from {i + 1}" for name, i in layout.places.items())
+            self.notes.append(
+                f"No header, and {layout.used_width} columns, not {schema.width}. Took {places}."
+            )
 
     @property
     def fault(self) -> str | None:
@@ -80,9 +93,12 @@ class Reading:
             return mark
         if self.separator == ";":  # as spreadsheets save where the decimal mark is a comma
             return None
-        if doubtful := next(filter(cells.is_ambiguous, own), None):
+        doubtful = list(filter(cells.is_ambiguous, own))
+        if doubtful and self.separator != "," and all("." in c and c[-1] == "0" for c in doubtful):
+            return None  # 41.000 and 58.500 are as likely to be thousands
+        if doubtful:
             self.notes.append(
-                f"Read {doubtful} as {cells.number(doubtful)}. "
+                f"Read {doubtful[0]} as {cells.number(doubtful[0])}. "
                 f"If the decimal mark is a comma, add -D {DECIMAL_PROPERTY}=comma"
             )
         return "."
@@ -106,7 +122,7 @@ class Reading:
             if 0 <= index < len(row.cells):
                 spellings(row.cells[index])
 
-    def values(self, row: Row) -> dict[str, Any]:
+    def values(self, row: Row) -> Record:
         """Raises ValueError with the reason to skip the row."""
         header = self.layout.header
         if row.number < (header.number if header else self.first_line):
@@ -121,14 +137,14 @@ class Reading:
                 f"Say which the decimal mark is: -D {DECIMAL_PROPERTY}=comma, or =point."
             ) from None
 
-    def _values(self, row: Row) -> dict[str, Any]:
+    def _values(self, row: Row) -> Record:
         layout, given = self.layout, row.cells
         if not given:
             raise ValueError("it has a stray quote")
         if layout.header and given == layout.header.cells:
             raise ValueError("it repeats the header")
-        if given[0].lower() in _TOTALS and (layout.header or not self.schema.verbatim):
-            raise ValueError("it is a row of totals")
+        if given[0].lower() in TOTALS and not self.schema.verbatim:
+            raise ValueError(IS_TOTALS)
         try:
             return self._convert(given)
         except ValueError:
@@ -138,7 +154,7 @@ class Reading:
                         return self._convert(again)
             raise
 
-    def _convert(self, given: list[str]) -> dict[str, Any]:
+    def _convert(self, given: list[str]) -> Record:
         layout, schema = self.layout, self.schema
         extra = len(given) - layout.width
         if extra:
@@ -148,10 +164,9 @@ class Reading:
             if is_odd and not (schema.ragged and len(given) > 1):
                 hint = f"; {_SPACES_HINT}" if extra > 0 and self.separator == SPACE else ""
                 raise ValueError(f"it has {len(given)} field(s), not {layout.width}{hint}")
-        record = {
-            name: self._cell(name, given, layout.places[name], column.optional)
-            for name, column in schema.columns.items()
-        }
+        record = Record()
+        for name, column in schema.columns.items():
+            record[name] = self._cell(name, given, layout.places[name], column.optional)
         for name, rest in schema.rest.items():
             if rest.kind in cells.NUMERIC:
                 places = [index for index in self._others if index in layout.numeric]

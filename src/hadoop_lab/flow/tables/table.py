@@ -4,12 +4,14 @@ Every task decides on the form from the top of the file, so splits cannot change
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from itertools import islice
 from typing import Any
 
-from hadoop_lab.flow.tables import rows
+from hadoop_lab.flow.tables import cells, rows
 from hadoop_lab.flow.tables.columns import Column, Rest
-from hadoop_lab.flow.tables.reading import Reading, Schema, setting
+from hadoop_lab.flow.tables.reading import IS_TOTALS, TOTALS, Reading, Schema, setting
 from hadoop_lab.flow.tables.rows import GAP, SPACE
 from hadoop_lab.flow.tally import Tally
 from hadoop_lab.task.lines import TextFile
@@ -24,7 +26,7 @@ Records = Iterator[tuple[int, dict[str, Any]]]
 
 
 class Table:
-    """A step's `records`: each row as a dict of the named columns, and its "row_number".
+    """A step's `records`: each row as a Record, a dict of the named columns.
 
     `name` is the group of its counters, and `width` the usual number of columns. `ragged` lets
     rows differ in width. `verbatim` is for a job's output, where quotes and "total" are data.
@@ -99,6 +101,9 @@ def _records(file: TextFile, reading: Reading) -> Records:
         raise JobError(reading.fault)
     tally, header, number = Tally(file, reading.schema.name), reading.layout.header, 0
     first_line = header.number + 1 if header else reading.first_line
+    names = dict(enumerate(header.cells if header else []))
+    headings = {name: names[i] for name, i in reading.layout.places.items() if i in names}
+    sums = cache(lambda: _sums(file, reading))
     for row in rows.rows(file, reading.separator, reading.schema.verbatim):
         if row.offset >= file.end:
             break
@@ -111,11 +116,29 @@ def _records(file: TextFile, reading: Reading) -> Records:
             continue
         try:
             record = reading.values(row)
+            # In a job's output "total" is a word like any other, unless its figure gives it away.
+            if row.cells[0].lower() in TOTALS and number > 2 and _is_sum(record, sums()):
+                raise ValueError(IS_TOTALS)
         except ValueError as reason:
             tally.skip(row.offset, row.number, row.line, reason)
         else:
             tally.read(row.offset)
-            record["row_number"] = number
+            record.number, record.headings = number, headings
             yield row.offset, record
     for note in reading.notes:
         file.context.note(f"{tally.name}: {note}")
+
+
+def _sums(file: TextFile, reading: Reading) -> dict[str, Any]:
+    columns = reading.schema.columns
+    sums = {name: 0 for name, column in columns.items() if column.kind in cells.NUMERIC}
+    for row in rows.rows(file, reading.separator, reading.schema.verbatim):
+        with suppress(ValueError):
+            record = reading.values(row)
+            sums = {name: total + (record[name] or 0) for name, total in sums.items()}
+    return sums
+
+
+def _is_sum(record: dict[str, Any], sums: dict[str, Any]) -> bool:
+    """Whether it equals all the other rows together. `sums` include the row itself."""
+    return any(total and total == 2 * (record[name] or 0) for name, total in sums.items())

@@ -1,0 +1,82 @@
+"""Each table job gives its sample's answer however that sample is saved."""
+
+import csv
+import random
+
+import pytest
+
+from hadoop_lab import assets
+from hadoop_lab.local.testing import JobFailed
+from tests.jobkit import SPLIT_SIZE
+from tests.jobs.forms import FORMS, Saved
+
+MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
+OWN = None  # the sample has a header
+HEADERS = {
+    "salary-by-age": {"employees.tsv": "Id Name Age Gender Salary"},
+    "yearly-usage": {"usage.tsv": f"Year {MONTHS} Avg"},
+    "max-salary": {"north.tsv": "Name Salary", "south.tsv": "Employee Pay"},
+    "group-by-initial": {"names.tsv": "Name Salary"},
+    "top-n": {"counts.tsv": "Word Count"},
+    "purchases": {"purchases.tsv": "Date Time Store Category Cost Payment"},
+    "weather": {"station.txt": "WBANNO LST_DATE V X Y T_DAILY_MAX T_DAILY_MIN" + " other" * 21},
+    "unique-locations": {
+        "users.tsv": "id email language location",
+        "transactions.tsv": "id product_id user_id amount item",
+    },
+    "tweet-words": {"tweets.csv": OWN},
+    "topic-share": {"posts.tsv": OWN},
+    "titanic": {"passengers.csv": OWN},
+    "retail": {"invoices.csv": OWN},
+    "smooth": {"levels.csv": OWN},
+    "stats": {"staff.csv": OWN},
+    "kmeans": {"shells.csv": OWN},
+    "join": {"1-ships.tsv": OWN, "2-cargo.tsv": OWN},
+    "pagerank": {"links.tsv": OWN},
+    "logistic-regression": {"passengers.csv": OWN},
+}
+# These forms change what such a job is asked.
+UNFIT = {
+    "stats": {"no header"},
+    "kmeans": {"columns reversed"},
+    "join": {"columns reversed"},
+}
+SEEDS = [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 5))]
+
+
+def sample(job, name):
+    with (assets.JOBS / job / "sample" / name).open(newline="") as file:
+        separator = {"csv": ",", "tsv": "\t", "txt": " "}[name[-3:]]
+        rows = list(csv.reader(file, delimiter=separator, skipinitialspace=True))
+    header = HEADERS[job][name]
+    return Saved(header.split() if header else rows.pop(0), rows, separator.replace(" ", "\t"))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("job", HEADERS)
+def test_any_mix_of_forms(run_job, job, seed):
+    rng = random.Random(f"{job} {seed}")
+    chosen = [form for form in FORMS if rng.random() < 0.35 and form not in UNFIT.get(job, ())]
+    files = {}
+    for name in HEADERS[job]:
+        saved = sample(job, name)
+        saved.rng = rng
+        for form in chosen:
+            FORMS[form](saved)
+        files[name] = bytes(saved)
+    size = max(map(len, files.values())) // 2
+    is_slow_to_split = job in ("pagerank", "logistic-regression", "kmeans")
+    result = run_job(job, files, properties={} if is_slow_to_split else {SPLIT_SIZE: size})
+    expected = (assets.JOBS / job / "expected.txt").read_text().splitlines()
+    assert sorted(result.lines) == sorted(expected), (chosen, files, result.console)
+
+
+@pytest.mark.parametrize("job", ["titanic", "tags", "weblog", "payment-errors", "kmeans"])
+def test_a_job_that_reads_no_row_fails(run_job, job):
+    with pytest.raises(JobFailed, match=r"(?s)Skipped line \d of .*No row of .* could be read"):
+        run_job(job, ["Dear reader,", "there is no data here"])
+
+
+def test_an_empty_table_fails(run_job):
+    with pytest.raises(JobFailed, match="No row of employees could be read: the input has none"):
+        run_job("max-salary", "name,salary\n")
