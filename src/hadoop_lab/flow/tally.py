@@ -1,7 +1,8 @@
 """Counts the rows that a reader takes and skips, and shows examples of the skipped ones."""
 
+from hadoop_lab.errors import LabError
 from hadoop_lab.task.lines import TextFile
-from hadoop_lab.task.spec import Counters, JobError
+from hadoop_lab.task.spec import Counters
 
 READ, SKIPPED = "rows read", "rows skipped"
 _EXAMPLES = 4
@@ -40,8 +41,8 @@ def require_rows(counters: Counters) -> None:
     if not groups or any(counters.get((group, READ)) for group in groups):
         return
     skipped = sum(counters.get((group, SKIPPED), 0) for group in groups)
-    cause = f"all {skipped:,} were skipped, as shown above" if skipped else "the input has none"
-    raise JobError(
+    cause = f"{skipped:,} skipped, as shown above" if skipped else "the input has none"
+    raise LabError(
         f"No row of {' or '.join(groups)} could be read: {cause}. "
         "The job's --help says what input it takes."
     )
