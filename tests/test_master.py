@@ -144,8 +144,10 @@ def test_pages_work_during_the_job_and_yarn_can_kill_the_waiting_jvm(probe, tmp_
             for _ in ("first visitor", "next visitor"):
                 page = probe.page("resourcemanager", f"/proxy/{probe.application}/")
                 assert probe.application.replace("application", "job") in page.text
+            session = Path(f"/proc/{pid}/autogroup")
+            assert not session.exists() or session.read_text().endswith("nice 0\n")
             listeners = [it for it in psutil.Process(pid).net_connections() if not it.raddr]
-            assert [it.laddr.ip for it in listeners] == ["127.0.0.1"] * 3
+            assert [it.laddr.ip for it in listeners] == ["127.0.0.1"] * 2
         finally:
             probe.lab.run("yarn", "application", "-kill", probe.application)
     assert wait_until(lambda: not psutil.pid_exists(pid), seconds=60)

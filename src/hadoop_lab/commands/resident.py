@@ -72,7 +72,7 @@ def prepare(home: Home, jvm: list[str], class_path: list[str]) -> list[str]:
     with contextlib.suppress(FileExistsError):
         os.mkfifo(f"{folder}/{relay.DOOR}", 0o600)
     os.environ["HLAB_RESIDENT_IDENTITY"] = _identity(jvm, class_path)
-    return [*OWN_OPTIONS, MAIN_CLASS, folder]
+    return [*OWN_OPTIONS, MAIN_CLASS, folder, str(home.plan_file)]
 
 
 def _is_enabled(home: Home) -> bool:
@@ -87,7 +87,7 @@ def _identity(jvm: list[str], class_path: list[str]) -> str:
     """All that a launcher and the resident must share for a command to behave alike in either."""
     options = [option for option in jvm if not option.startswith("-Dproc_")]
     variables = [os.environ.get(name) for name in JVM_WIDE_VARIABLES]
-    account = (os.geteuid(), os.getegid(), sorted(os.getgroups()))
+    account = (os.geteuid(), os.getegid(), sorted({os.getegid(), *os.getgroups()}))
     return ascii([options, class_path, variables, account, os.readlink("/proc/self/ns/mnt")])
 
 

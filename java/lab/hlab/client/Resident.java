@@ -22,13 +22,18 @@ public final class Resident {
   private static final long MOST_IDLE_HEAP = 96 << 20;
 
   private final String identity = System.getenv("HLAB_RESIDENT_IDENTITY");
-  private final ClassPathStamp stamp = new ClassPathStamp(System.getProperty("java.class.path"));
+  private final ClassPathStamp stamp;
   private int running;
   private boolean hasGarbage = true;
   private long lastEnd = System.nanoTime();
 
+  private Resident(String planFile) {
+    stamp = new ClassPathStamp(System.getProperty("java.class.path") + ":" + planFile);
+  }
+
+  /** Takes its folder, and the node's plan, from which its own options came. */
   public static void main(String[] arguments) throws Exception {
-    new Resident().serve(new File(arguments[0]));
+    new Resident(arguments[1]).serve(new File(arguments[0]));
   }
 
   private void serve(File folder) throws IOException {

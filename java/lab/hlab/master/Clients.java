@@ -76,9 +76,10 @@ final class Clients extends AbstractService implements ClientService {
   }
 
   @Override
-  protected void serviceStop() {
-    if (server != null) {
+  protected void serviceStop() throws IOException {
+    if (pages != null) {
       server.stop();
+      pages.holder.close(); // a thread in accept() would delay the JVM's exit by 0.3 s
     }
   }
 

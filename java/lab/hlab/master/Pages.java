@@ -6,6 +6,7 @@ import java.io.InputStreamReader;
 import java.net.BindException;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.charset.StandardCharsets;
 import org.apache.commons.logging.LogFactory;
@@ -25,9 +26,9 @@ final class Pages {
   private static final int REQUEST_MS = 2_000;
 
   final int port;
+  final ServerSocket holder;
   private final AppContext context;
   private final Configuration conf;
-  private final ServerSocket holder;
 
   Pages(AppContext context, Configuration conf) throws IOException {
     this.context = context;
@@ -62,6 +63,8 @@ final class Pages {
       if (visitor != null) {
         askAgain(visitor);
       }
+    } catch (SocketException ended) {
+      // The job is over, or the visitor has gone.
     } catch (IOException | RuntimeException fault) {
       LogFactory.getLog(Pages.class).error("Could not serve the master's pages", fault);
     }

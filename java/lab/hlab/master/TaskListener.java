@@ -1,6 +1,8 @@
 package hlab.master;
 
+import hlab.jvm.Private;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.mapred.TaskAttemptID;
@@ -8,6 +10,7 @@ import org.apache.hadoop.mapred.TaskAttemptListenerImpl;
 import org.apache.hadoop.mapreduce.security.token.JobTokenSecretManager;
 import org.apache.hadoop.mapreduce.v2.app.AppContext;
 import org.apache.hadoop.mapreduce.v2.app.rm.RMHeartbeatHandler;
+import org.apache.hadoop.net.NetUtils;
 
 /**
  * A task's question "may I commit?" often overtakes its own notice that it is ready to, and a no
@@ -16,9 +19,23 @@ import org.apache.hadoop.mapreduce.v2.app.rm.RMHeartbeatHandler;
 final class TaskListener extends TaskAttemptListenerImpl {
   private static final int LONGEST_PAUSE_MS = 128;
 
+  private final AppContext context;
+
   TaskListener(
       AppContext context, JobTokenSecretManager secrets, RMHeartbeatHandler beats, byte[] key) {
     super(context, secrets, beats, key);
+    this.context = context;
+  }
+
+  /** Uber tasks call this object directly. */
+  @Override
+  protected void startRpcServer() {
+    if (context.getAllJobs().values().iterator().next().isUber()) {
+      InetSocketAddress unused = NetUtils.createSocketAddrForHost(context.getNMHostname(), 0);
+      Private.set(TaskAttemptListenerImpl.class, this, "address", unused);
+    } else {
+      super.startRpcServer();
+    }
   }
 
   @Override

@@ -78,6 +78,7 @@ final class UberTask {
     Thread.currentThread().setContextClassLoader(conf.getClassLoader());
     conf.setBoolean("mapreduce.task.uberized", true);
     conf.setClass(MRConfig.TASK_LOCAL_OUTPUT_CLASS, YarnOutputFiles.class, MapOutputFile.class);
+    conf.setIfUnset(MRConfig.RESOURCE_CALCULATOR_PROCESS_TREE, OwnProcess.class.getName());
     Private.call(Class.forName(Child.YARN_CHILD), null, "configureLocalDirs", task, conf);
     task.localizeConfiguration(conf);
     task.setConf(conf);

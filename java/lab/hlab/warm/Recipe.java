@@ -23,6 +23,9 @@ final class Recipe {
     "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS",
   };
 
+  private static final String READ_EARLY =
+      ".*\\.so(\\.[\\d.]+)?|hadoop-metrics2.*|resource-types\\.xml";
+
   final List<String> java = new ArrayList<>();
   final Map<String, String> environment = new HashMap<>();
   final ClassPathStamp stamp;
@@ -70,7 +73,7 @@ final class Recipe {
     }
     // The folder comes first on a container's class path, but can only be added last.
     for (String name : folder.list()) {
-      if (ClassLoader.getSystemResource(name) != null || name.matches(".*\\.so(\\.[\\d.]+)?")) {
+      if (ClassLoader.getSystemResource(name) != null || name.matches(READ_EARLY)) {
         return "it ships " + name;
       }
     }

@@ -15,9 +15,10 @@ import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.JobCounter;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.security.token.JobTokenSecretManager;
+import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.util.ResourceCalculatorProcessTree;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /** Does ahead of time the work that every master repeats. It changes nothing on the cluster. */
 final class Rehearsal extends Thread {
@@ -64,7 +65,15 @@ final class Rehearsal extends Thread {
     conf.writeXml(new ByteArrayOutputStream());
   }
 
-  private void load() {
+  /** In a thread of low priority, since the job before is still running on the same cores. */
+  private void load() throws InterruptedException {
+    Thread loader = new Thread(this::loadGently, "class loader");
+    loader.start();
+    loader.join();
+  }
+
+  private void loadGently() {
+    Priority.lowerThisThread();
     for (String name : classes.names) {
       try {
         if (!isWanted) {
@@ -81,7 +90,8 @@ final class Rehearsal extends Thread {
     InetAddress.getLocalHost();
     new JobTokenSecretManager();
     Mac.getInstance("HmacSHA1");
-    ResourceCalculatorProcessTree.getResourceCalculatorProcessTree("1", null, conf);
+    DefaultMetricsSystem.initialize("MRAppMaster");
+    ResourceUtils.getResourceTypes();
     Counters counters = new Counters();
     counters.findCounter(TaskCounter.MAP_INPUT_RECORDS).increment(1);
     counters.findCounter(JobCounter.TOTAL_LAUNCHED_MAPS).increment(1);

@@ -8,8 +8,10 @@ import java.io.ObjectInputStream;
 import java.nio.file.Paths;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.metrics2.impl.MetricsSystemImpl;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.ShutdownHookManager;
+import org.apache.log4j.Level;
 import org.apache.log4j.LogManager;
 import org.apache.log4j.PropertyConfigurator;
 
@@ -21,6 +23,7 @@ public final class WaitingJvm {
   private WaitingJvm() {}
 
   public static void main(String[] arguments) throws Exception {
+    boolean isLowered = Priority.lowerSession();
     System.setProperty("log4j.configuration", LOGGING);
     System.setProperty("hadoop.root.logger", "OFF");
     System.setProperty(SHUFFLE_LOGGER, "OFF");
@@ -33,6 +36,9 @@ public final class WaitingJvm {
     } catch (EOFException unwanted) {
       Runtime.getRuntime().halt(0);
       return;
+    }
+    if (isLowered) {
+      Priority.restoreSession();
     }
     rehearsal.finish();
     adopt(launch);
@@ -51,6 +57,7 @@ public final class WaitingJvm {
     }
     LogManager.resetConfiguration();
     PropertyConfigurator.configure(ClassLoader.getSystemResource(LOGGING));
+    LogManager.getLogger(MetricsSystemImpl.class).setLevel(Level.ERROR); // "already initialized"
     // It remembers classes that it did not find, and a user without the container's tokens.
     Private.<Map<?, ?>>get(Configuration.class, null, "CACHE_CLASSES").clear();
     UserGroupInformation.reset();

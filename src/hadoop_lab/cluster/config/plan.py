@@ -33,6 +33,8 @@ JVM_OPTIONS = (
     "-Djava.security.egd=file:/dev/./urandom",
     "-XX:+UseSerialGC",
     "-XX:TieredStopAtLevel=1",
+    "-XX:MetaspaceSize=96m",  # or loading classes sets off several full collections
+    "-Dcom.sun.xml.bind.v2.bytecode.ClassTailor.noOptimize=true",
     "-Xshare:auto",
     "-Xverify:none",
 )
@@ -114,7 +116,7 @@ def _daemon(
 ) -> dict[str, Any]:
     daemon = daemons.DAEMONS[name]
     heap_mb = sizes.namenode_heap_mb if name.endswith("namenode") else sizes.daemon_heap_mb
-    options = ["-Xms24m", f"-Xmx{heap_mb}m"]
+    options = ["-Xms64m", "-Xmn32m", f"-Xmx{heap_mb}m"]
     read = {key: value for key, value in values.items() if name in daemons.readers(key)}
     return {
         "script": daemon.script,
