@@ -28,6 +28,7 @@ class Mapper(api.Mapper):
     def map(self, context):
         context.emit(context.key, context.value)
 """
+FIELDS = {"hlab.output.tuples-as-fields": "true"}
 SPLIT_SIZE = "mapreduce.input.fileinputformat.split.maxsize"
 
 here_and_on_cluster = pytest.mark.parametrize("on_cluster", [False, True], ids=["local", "cluster"])

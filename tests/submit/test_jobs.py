@@ -11,7 +11,7 @@ from hadoop_lab.submit.engine import File
 from hadoop_lab.submit.request import Request
 from hadoop_lab.submit.splits import plan_splits
 from hadoop_lab.task.spec import MB
-from tests.jobkit import SUM, WORDS, write_job
+from tests.jobkit import FIELDS, SUM, WORDS, write_job
 
 HEAD = f"import sys\nfrom pydoop.mapreduce import api, pipes\n{WORDS}{SUM}"
 START = "pipes.run_task(pipes.Factory(Mapper, Reducer))"
@@ -80,6 +80,7 @@ def test_uber_mode_and_containers_agree(run_job, tmp_path):
     (job.parent / "helper.py").write_text("SIZE = len(open('large.txt').read())")
     (job.parent / "large.txt").write_text("x" * MB)
     environments = {"mapreduce.map.env": "WHERE=map", "mapreduce.reduce.env": "WHERE=reduce"}
+    environments |= FIELDS
     for uber in (True, False):
         result = run_job(job, "a\nb\n", "c\n", properties=environments, on_cluster=True, uber=uber)
         ((*seen, _, size, where, count),) = result.records

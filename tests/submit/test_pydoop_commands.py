@@ -46,7 +46,7 @@ def test_submit_with_caches_and_a_java_comparator(lab, pydoop, tmp_path):
         tmp_path,
         "import os, zipped\nSIDE = open('linked').read()",
         WORDS,
-        SUM.replace("sum(context.values)", "(SIDE, zipped.NAME, os.environ['ODD'])"),
+        SUM.replace("sum(context.values)", r"'\t'.join((SIDE, zipped.NAME, os.environ['ODD']))"),
     )
     with zipfile.ZipFile(tmp_path / "modules.zip", "w") as archive:
         archive.writestr("zipped.py", "NAME = 'from a zip'")

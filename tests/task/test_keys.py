@@ -103,6 +103,25 @@ def test_keys_that_cannot_be_grouped_are_refused_by_name(key, name):
         Buffer(CompactKeys(), MB, print).emit(key, 1)
 
 
+@seeded
+@given(st.lists(st.tuples(st.sampled_from(["a", 2, [3]]), st.sampled_from([1, 1.0, "1", b"1"]))))
+def test_a_buffer_gives_back_what_was_emitted(pairs):
+    keys, packed, listed = CompactKeys(), [], []
+
+    def drain(full):
+        packed.extend((keys.decode(key), v) for key, pack in full.packs() for v in unpack(pack))
+        listed.extend((key, v) for key, lists in full.items() for some in lists for v in some)
+
+    buffer = Buffer(keys, 1500, drain)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hadoop_lab.task.packing._PACK_VALUES", 3)
+        for pair in pairs:
+            buffer.emit(*pair)
+        buffer.flush()
+    assert sorted(map(repr, packed)) == sorted(map(repr, listed)) == sorted(map(repr, pairs))
+    assert buffer.records == len(pairs)
+
+
 def test_a_buffer_keeps_to_its_budget_and_sends_small_packs():
     packs = []
     buffer = Buffer(CompactKeys(), 8 * MB, lambda full: packs.append(list(full.packs())))

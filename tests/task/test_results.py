@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from hadoop_lab.local.testing import JobFailed
-from tests.jobkit import LINES, SUM, WORDS, here_and_on_cluster, write_job
+from tests.jobkit import FIELDS, LINES, SUM, WORDS, here_and_on_cluster, write_job
 
 LITERALS = """
 class Mapper(api.Mapper):
@@ -41,6 +41,13 @@ def test_equal_keys_meet_in_one_call(run_job, tmp_path, choice):
     assert sorted(record[-1] for record in result.records) == ["2", "2", "2", "3"]
 
 
+def test_hash_agrees_between_processes_even_with_none(run_job, tmp_path):
+    job = write_job(
+        tmp_path, LINES.replace("context.key,", "hash((None, frozenset(['a', None]))),")
+    )
+    assert run_job(job, "a").lines == run_job(job, "a").lines
+
+
 @pytest.mark.parametrize("combiner", ["", "Combiner"])
 def test_a_value_changed_after_emit_stays_as_emitted(run_job, tmp_path, combiner):
     code = """
@@ -55,7 +62,7 @@ def test_a_value_changed_after_emit_stays_as_emitted(run_job, tmp_path, combiner
             context.emit(context.key, ([sum(value[0][0] for value in context.values)],))
     """
     job = write_job(tmp_path, code, COMBINER if combiner else "")
-    assert run_job(job, ["1", "2", "4"]).lines == ["sum\t[7]"]
+    assert run_job(job, ["1", "2", "4"]).lines == ["sum\t([7],)"]
 
 
 def test_combining_inside_map_leaves_the_mappers_key_alone(run_job, tmp_path):
@@ -84,7 +91,9 @@ def test_output_is_one_record_a_line_without_reprs(run_job, tmp_path):
             context.emit("two\nlines", "own\ttab")
             context.emit("\ud83d", "")
     """
-    result = run_job(write_job(tmp_path, mapper), ["x"])
+    job = write_job(tmp_path, mapper)
+    assert run_job(job, ["x"]).lines[2] == r"('a\tb', 1)" + "\t(None, 'c')"
+    result = run_job(job, ["x"], properties=FIELDS)
     expected = b"ab\n1.5\na\\tb\t1\t\tc\ntwo\\nlines\town\ttab\n\xed\xa0\xbd\t\n"
     assert result.parts == {"part-m-00000": expected}
     assert result.counters["hadoop-lab"]["Records with line breaks escaped"] == 1
@@ -147,7 +156,8 @@ def test_many_odd_files_share_tasks_but_not_mappers(run_job, tmp_path, on_cluste
     files = {f"{n:02}.txt": [f"line {n}"] for n in range(17)}
     odd = {"a b/é [1],:.txt": "\ufeffx\r\ny", "empty": "", "z.gz": gzip.compress(b"caf\xe9\n")}
     hidden = {"_notes": "no", ".secret": "no", "_SUCCESS": ""}
-    result = run_job(write_job(tmp_path, mapper), files | odd | hidden, on_cluster=on_cluster)
+    job = write_job(tmp_path, mapper)
+    result = run_job(job, files | odd | hidden, properties=FIELDS, on_cluster=on_cluster)
     assert result.lines == [
         *(f"{n:02}.txt\t1\tline {n}" for n in range(17)),
         *("a b/é [1],:.txt\t1\tx\ty", "empty\t1", "z.gz\t1\tcaf\udce9"),

@@ -36,6 +36,9 @@ def main() -> int:
     except LabError as fault:
         output.error(str(fault))
         return fault.exit_code
+    except OSError as fault:  # an unreadable file, or a full disk
+        output.error(str(fault))
+        return 1
     except KeyboardInterrupt:
         output.error("Interrupted. The job was stopped.")
         return 130

@@ -152,7 +152,11 @@ class ClusterEngine:
             return
         beside = local_files.make_scratch(output)
         try:
-            local_files.publish(self.fetch(folder, beside / "output"), output, overwrite)
+            copy = self.fetch(folder, beside / "output")
+            os.umask(mask := os.umask(0o077))  # the resident client has a umask of its own
+            for path in (copy, *copy.rglob("*")):
+                path.chmod((0o777 if path.is_dir() else 0o666) & ~mask)
+            local_files.publish(copy, output, overwrite)
         finally:
             shutil.rmtree(beside)
 

@@ -27,9 +27,9 @@ def gather(request: Request) -> tuple[Entry, JobFiles]:
     module = request.job
     if main:
         module = main.name if main.suffix in (".py", ".pyc") else f"{main.name}.py"
-        named = _needed(main, request.properties.values())
+        data = {to_path(word) for word in request.words} - {main.parent}
+        named = _needed(main, request.properties.values(), data)
         if is_folder:
-            data = {to_path(word) for word in request.words} - {main.parent}
             named |= {p for p in _below(main.parent) if data.isdisjoint((p, *p.parents))}
         own = {str(path.relative_to(main.parent)): path for path in sorted(named - {main})}
         files = own | files | {module: main}
@@ -99,7 +99,7 @@ def _below(folder: Path) -> Iterator[Path]:
             yield from _below(path)
 
 
-def _needed(main: Path, mentioned: Iterable[str]) -> set[Path]:
+def _needed(main: Path, mentioned: Iterable[str], data: set[Path]) -> set[Path]:
     """The neighbours that the code imports or names. The rest of its folder may be private."""
     folder, found, unread = main.parent, {main}, [main]
     neighbours = os.listdir(folder)
@@ -114,6 +114,8 @@ def _needed(main: Path, mentioned: Iterable[str]) -> set[Path]:
                 inside = name.split("/")[0] in neighbours and ".." not in name.split("/")
                 matches = [name] if inside and os.path.exists(folder / name) else []
             for path in (folder / match for match in matches):
+                if path in data and path.is_dir():
+                    continue  # a stop word such as "in" may also be the input's name
                 new = set(_below(path) if path.is_dir() else [path]) - found
                 found |= new
                 unread += [file for file in new if file.suffix == ".py"]

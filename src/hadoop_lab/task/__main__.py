@@ -49,7 +49,7 @@ def main() -> None:
     signal.signal(signal.SIGUSR1, _out_of_memory)  # Java's warning, so that the job says where
     host = JavaHost()
     faulthandler.enable(all_threads=False)
-    sys.dont_write_bytecode = True
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     os.environ["PYTHONBREAKPOINT"] = "0"  # there is no console here
     spec = _read_spec(host.conf)
     _enter_own_folder(host.conf["mapreduce.task.attempt.id"], spec)

@@ -146,7 +146,8 @@ class Context(pipes.TaskContext):  # type: ignore[misc]
         self.progress()
 
     def get_counter(self, group: str, name: str) -> int:
-        ids, full_name = self._task.counter_ids, (str(group), str(name))
+        # Hadoop cuts names to these lengths, so longer ones may be one counter.
+        ids, full_name = self._task.counter_ids, (str(group)[:128], str(name)[:64])
         if full_name not in ids:
             if len(ids) == COUNTER_LIMIT:
                 raise JobError(

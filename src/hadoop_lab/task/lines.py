@@ -36,7 +36,8 @@ def is_splittable(name: str, conf: Mapping[str, str]) -> bool:
 class Lines:
     def __init__(self, host: Host, piece: Piece, conf: Mapping[str, str], raw: bool) -> None:
         self.host, self.piece, self.raw = host, piece, raw or piece.typed
-        self.encoding = None if piece.typed else conf.get(ENCODING)
+        self.encoding = "utf-8" if piece.typed else conf.get(ENCODING, "utf-8")
+        self.wide = _is_wide(self.encoding)  # and so turned into UTF-8 before it is split
         self.delimiter = b"" if piece.typed else conf.get(DELIMITER, "").encode()
         self.position = piece.offset  # in the file as it is stored
 
@@ -50,9 +51,8 @@ class Lines:
             offset = self._next_line(piece.offset) if piece.offset else 0
             end = self._next_line(piece.offset + piece.length)
         chunks = self._decompressed(self._stored(offset, end))
-        if self.encoding and _is_wide(self.encoding):
+        if self.wide:
             chunks = (text.encode() for text in codecs.iterdecode(chunks, self.encoding))
-            self.encoding = "utf-8"
         for block in self._whole_lines(chunks, check_start=offset == 0):
             skipped = 3 if offset == 0 and block.startswith(codecs.BOM_UTF8) else 0
             if self.delimiter:
@@ -78,7 +78,7 @@ class Lines:
         return text.removesuffix("\n").split("\n")
 
     def _decode(self, data: bytes) -> str:
-        return data.decode(self.encoding or "utf-8", "surrogateescape")
+        return data.decode("utf-8" if self.wide else self.encoding, "surrogateescape")
 
     def _next_line(self, offset: int) -> int:
         """Where the line after the one that holds this byte starts."""
@@ -133,7 +133,7 @@ class Lines:
         rest = b""
         for chunk in filter(None, chunks):
             if check_start and not self.raw:
-                _refuse_unless_text(chunk, stated=self.encoding is not None)
+                _refuse_unless_text(chunk)
             check_start = False
             block = rest + chunk
             if self.delimiter:
@@ -152,19 +152,17 @@ class Lines:
             raise JobError(f"it has a line longer than the limit of {RECORD_LIMIT // MB} MB.")
 
 
-def _refuse_unless_text(start: bytes, stated: bool) -> None:
+def _refuse_unless_text(start: bytes) -> None:
     for magic, what in _NOT_TEXT.items():
         if start.startswith(magic):
             raise JobError(f"it is not text but {what}.")
-    if stated:
-        return
     even, odd = start[:400:2].count(0), start[1:400:2].count(0)
     if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         name = "utf-32"
     elif start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         name = "utf-16"
-    elif max(even, odd) > max(1, len(start[:400]) // 4) and not min(even, odd):
-        name = "utf-16-le" if odd else "utf-16-be"
+    elif max(even, odd) > max(1, len(start[:400]) // 4, 10 * min(even, odd)):
+        name = "utf-16-le" if odd > even else "utf-16-be"
     else:
         return
     raise JobError(f"it is {name.upper()} text. Save it as UTF-8, or add -D {ENCODING}={name}")

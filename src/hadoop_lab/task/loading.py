@@ -10,6 +10,7 @@ from typing import Any
 
 from pydoop.mapreduce import pipes
 
+from hadoop_lab.task import hashing
 from hadoop_lab.task.spec import Entry, JobError, Step
 
 Work = Step | Callable[[Any], None]  # a plain job's one step, or a flow's function
@@ -37,6 +38,7 @@ def _run_task(factory: Any, **arguments: Any) -> None:
 def start(entry: Entry, receive: Callable[[Work], None]) -> None:
     """Start the job whose files are in the working directory; `receive` gets its work."""
     pipes.run_task = _run_task
+    hashing.install()
     _receivers.append(receive)
     # A job called numbers.py or csv.py must not stand in for the standard module.
     shadows = entry.module.removesuffix(".py") in sys.stdlib_module_names

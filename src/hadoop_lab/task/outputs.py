@@ -19,6 +19,7 @@ from hadoop_lab.task.spec import (
 from hadoop_lab.task.text import escape_breaks, render_record, to_bytes
 
 ESCAPE = "hlab.output.escape"
+FIELDS = "hlab.output.tuples-as-fields"
 _BATCH = MB // 4
 _PLAIN = frozenset((str, int, float))
 
@@ -85,13 +86,15 @@ class _Text(_Batched):
         super().__init__(task)
         self.separator: str = task.conf.get(SEPARATOR, "\t")
         serializes = task.step.arguments.get("auto_serialize", True)
+        # Pydoop's own examples read tuples back with literal_eval, so plain jobs keep str().
+        self.fields = task.conf.get_bool(FIELDS, task.spec.step is not None)
         self.escapes = task.conf.get_bool(ESCAPE, bool(serializes))
 
     def emit(self, key: Any, value: Any) -> None:
         if type(key) in _PLAIN and type(value) in _PLAIN:
             line = f"{key}{self.separator}{value}"
         else:
-            line = render_record(key, value, self.separator)
+            line = render_record(key, value, self.separator, self.fields)
         self.batch.append(line)
         self.size += len(line) + 1
         if self.size > _BATCH:

@@ -1,6 +1,7 @@
 """From a mapper's `emit`, through its combiner and partitioner, to Hadoop's sort."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from hadoop_lab.task import partitioning
@@ -43,8 +44,8 @@ class Shuffle:
         """Every value meets the combiner exactly once, as in stock Pydoop."""
         context, reduce = self.combining, self.combiner.reduce
         with context.blamed():
-            for context.key, values in buffer.items():
-                context.values = Values(pack for pack in (values,))
+            for context.key, lists in buffer.items():
+                context.values = Values(lists)
                 reduce(context)
         self.outgoing.flush()
 
@@ -52,8 +53,8 @@ class Shuffle:
         self.send(self._one_by_one(buffer) if self.task.step.sort_values else buffer.packs())
 
     def _one_by_one(self, buffer: Buffer) -> Iterator[tuple[bytes, bytes]]:
-        for key, values in buffer.items():
-            for value in values:
+        for key, lists in buffer.items():
+            for value in chain.from_iterable(lists):
                 yield buffer.codec.encode(key, ordered(value)), pack_one(value)
 
     def send(self, pairs: Iterable[tuple[bytes, bytes]]) -> None:

@@ -24,13 +24,13 @@ def from_bytes(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")
 
 
-def render(value: Any, separator: str = "\t") -> str:
+def render(value: Any, separator: str = "\t", fields: bool = True) -> str:
     """None is empty, bytes are themselves, a tuple is a row of fields, and the rest is str()."""
     if value is None:
         return ""
     if isinstance(value, bytes | bytearray):
         return from_bytes(bytes(value))
-    if isinstance(value, tuple):
+    if fields and isinstance(value, tuple):
         return separator.join(
             field.replace("\t", "\\t") if isinstance(field, str) else render(field, separator)
             for field in value
@@ -38,13 +38,14 @@ def render(value: Any, separator: str = "\t") -> str:
     return str(value)
 
 
-def render_bytes(value: Any) -> bytes:
-    return value if type(value) is bytes else to_bytes(render(value))
+def render_bytes(value: Any, fields: bool = True) -> bytes:
+    return value if type(value) is bytes else to_bytes(render(value, fields=fields))
 
 
-def render_record(key: Any, value: Any, separator: str) -> str:
+def render_record(key: Any, value: Any, separator: str, fields: bool = True) -> str:
     """None drops out together with its separator, as NullWritable does."""
-    return separator.join(render(part, separator) for part in (key, value) if part is not None)
+    parts = (part for part in (key, value) if part is not None)
+    return separator.join(render(part, separator, fields) for part in parts)
 
 
 def escape_breaks(line: str) -> str:

@@ -39,7 +39,7 @@ def decoder(conf: Mapping[str, str], part: str, java_class: str) -> Callable[[by
 
 def encoder(conf: Mapping[str, str], part: str) -> Callable[[Any], bytes]:
     if (schema := _avro_schema(conf, part, "output")) is None:
-        return render_bytes
+        return lambda value: render_bytes(value, fields=False)
     import avro.io
 
     writer = avro.io.DatumWriter(schema)

@@ -154,10 +154,18 @@ final class Steps implements AutoCloseable {
       if (report.getFinalApplicationStatus() != FinalApplicationStatus.UNDEFINED) {
         return report;
       }
-      if (hungUp.await(seconds < 10 ? 15 : 100, TimeUnit.MILLISECONDS)) {
+      if (isCancelled(seconds < 10 ? 15 : 100)) {
         yarn.killApplication(id);
         return yarn.getApplicationReport(id);
       }
+    }
+  }
+
+  private boolean isCancelled(long withinMillis) {
+    try {
+      return hungUp.await(withinMillis, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException interrupted) {
+      return true;
     }
   }
 

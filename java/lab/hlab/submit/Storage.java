@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -30,6 +31,7 @@ final class Storage implements AutoCloseable {
   private static final int COPY_BUFFER = 1 << 17;
 
   private final Configuration conf;
+  private final CountDownLatch hungUp;
   private Path scratch;
 
   static final class Listing {
@@ -38,8 +40,9 @@ final class Storage implements AutoCloseable {
     final List<String> hidden = new ArrayList<>();
   }
 
-  Storage(Configuration conf) {
+  Storage(Configuration conf, CountDownLatch hungUp) {
     this.conf = conf;
+    this.hungUp = hungUp;
   }
 
   private FileSystem fs(Path path) throws IOException {
@@ -98,7 +101,7 @@ final class Storage implements AutoCloseable {
     // A small file's time is all round trips, so several go at once.
     ExecutorService pool = Executors.newFixedThreadPool(4);
     try {
-      List<Future<Long>> copies = new ArrayList<>();
+      List<Future<?>> copies = new ArrayList<>();
       for (int i = 0; i < pairs.length; i += 2) {
         String source = pairs[i];
         Path target = new Path(pairs[i + 1]);
@@ -106,11 +109,12 @@ final class Storage implements AutoCloseable {
         copies.add(pool.submit(() -> {
           try (InputStream in = new FileInputStream(source);
               OutputStream out = fs.create(target, false)) {
-            return IOUtils.copyLarge(in, out, new byte[COPY_BUFFER]);
+            copy(in, out);
+            return null;
           }
         }));
       }
-      for (Future<Long> copy : copies) {
+      for (Future<?> copy : copies) {
         copy.get();
       }
     } catch (ExecutionException fault) {
@@ -132,8 +136,18 @@ final class Storage implements AutoCloseable {
       }
       try (InputStream in = fs(path).open(child.getPath());
           OutputStream out = new FileOutputStream(target)) {
-        IOUtils.copyLarge(in, out, new byte[COPY_BUFFER]);
+        copy(in, out);
       }
+    }
+  }
+
+  private void copy(InputStream in, OutputStream out) throws IOException {
+    byte[] buffer = new byte[COPY_BUFFER];
+    for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
+      if (hungUp.getCount() == 0) {
+        throw new IOException("The copy was cancelled.");
+      }
+      out.write(buffer, 0, length);
     }
   }
 

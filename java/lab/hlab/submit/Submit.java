@@ -38,7 +38,7 @@ public final class Submit extends Configured implements Tool {
     out = System.out;
     BlockingQueue<String> requests = listen();
     JobConf conf = new JobConf(getConf());
-    try (Storage storage = new Storage(conf);
+    try (Storage storage = new Storage(conf, hungUp);
         Steps steps = new Steps(conf, storage, hungUp, this::reply)) {
       for (String line = requests.take(); !line.equals(END); line = requests.take()) {
         try {
