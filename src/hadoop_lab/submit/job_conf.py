@@ -14,7 +14,7 @@ from hadoop_lab.submit.request import Request
 from hadoop_lab.task.spec import MB, Piece
 
 _UBER = "mapreduce.job.ubertask.enable"
-_UBER_TASKS = 32
+_UBER_MAPS = 32
 
 
 def job_conf(home: Home, request: Request, plan: Plan) -> dict[str, str]:
@@ -30,8 +30,7 @@ def job_conf(home: Home, request: Request, plan: Plan) -> dict[str, str]:
     defaults = {
         "mapreduce.job.name": plan.name,
         _UBER: str(uber).lower(),
-        "mapreduce.job.ubertask.maxmaps": _UBER_TASKS,
-        "mapreduce.job.ubertask.maxreduces": _UBER_TASKS,  # see UberTaskFiles.java
+        "mapreduce.job.ubertask.maxmaps": _UBER_MAPS,
         "mapreduce.job.ubertask.maxbytes": splits.UBER_BYTES,
         "mapreduce.task.progress-report.interval": 500,
         # Clearing the usual 100 MB takes a small task longer than its sorting does.

@@ -25,8 +25,6 @@ import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
 abstract class PythonTask {
   static final int BATCH_BYTES = 1 << 18;
 
-  private static volatile boolean anotherFailed;
-
   final Configuration conf;
   private final TaskInputOutputContext<?, ?, Writable, Writable> context;
   private final boolean map;
@@ -74,9 +72,6 @@ abstract class PythonTask {
   }
 
   final void run() throws IOException, InterruptedException {
-    if (anotherFailed) {
-      Thread.sleep(3000); // uber mode starts the next task at once, and cancels it a moment later
-    }
     if (context.getOutputCommitter() instanceof FileOutputCommitter) {
       workPath = ((FileOutputCommitter) context.getOutputCommitter()).getWorkPath();
       conf.set(MRJobConfig.TASK_OUTPUT_DIR, workPath.toString());
@@ -85,12 +80,10 @@ abstract class PythonTask {
       try {
         serve(python);
       } catch (IOException | InterruptedException | RuntimeException | Error fault) {
-        anotherFailed = true;
         python.process.destroyForcibly();
         throw fault;
       }
     }
-    UberTaskFiles.keepOwnStatistics();
   }
 
   private void serve(PythonProcess python) throws IOException, InterruptedException {

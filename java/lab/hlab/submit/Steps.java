@@ -7,7 +7,6 @@ import hlab.bridge.JobWatch;
 import hlab.bridge.PythonMapper;
 import hlab.bridge.PythonPartitioner;
 import hlab.bridge.PythonReducer;
-import hlab.bridge.UberTaskFiles;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -27,7 +26,6 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.Job;
-import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.TypeConverter;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
@@ -97,7 +95,6 @@ final class Steps implements AutoCloseable {
     job.setMapOutputValueClass(Text.class);
     conf.set(PythonPartitioner.FALLBACK, job.getPartitionerClass().getName());
     job.setPartitionerClass(PythonPartitioner.class);
-    conf.set(MRConfig.TASK_LOCAL_OUTPUT_CLASS, UberTaskFiles.class.getName());
     conf.set(JobWatch.COUNTERS_FILE, request.output + ".counters");
     JobWatch.install(conf);
     for (String input : request.inputs) {
