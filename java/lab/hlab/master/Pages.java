@@ -6,15 +6,17 @@ import java.io.InputStreamReader;
 import java.net.BindException;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.commons.logging.LogFactory;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.http.HttpConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.v2.app.AppContext;
 import org.apache.hadoop.mapreduce.v2.app.webapp.AMWebApp;
+import org.apache.hadoop.yarn.webapp.WebApp;
 import org.apache.hadoop.yarn.webapp.WebApps;
 
 /**
@@ -54,27 +56,38 @@ final class Pages {
   }
 
   private void startWhenWanted() {
-    try (Socket visitor = awaitVisitor()) {
+    List<Socket> visitors = new ArrayList<>();
+    try {
+      awaitVisitor(visitors);
+      WebApp app =
+          WebApps.$for("mapreduce", AppContext.class, context, "ws")
+              .withHttpPolicy(conf, HttpConfig.Policy.HTTP_ONLY)
+              .at("0.0.0.0", port, false)
+              .build(new AMWebApp());
+      // The port changes hands at the last moment, and all who came meanwhile are answered.
+      holder.setSoTimeout(1);
+      while (awaitVisitor(visitors)) {}
       holder.close();
-      WebApps.$for("mapreduce", AppContext.class, context, "ws")
-          .withHttpPolicy(conf, HttpConfig.Policy.HTTP_ONLY)
-          .at("0.0.0.0", port, false)
-          .start(new AMWebApp());
-      if (visitor != null) {
-        askAgain(visitor);
-      }
-    } catch (SocketException ended) {
-      // The job is over, or the visitor has gone.
+      app.httpServer().start();
     } catch (IOException | RuntimeException fault) {
-      LogFactory.getLog(Pages.class).error("Could not serve the master's pages", fault);
+      if (!visitors.isEmpty()) { // otherwise the job may simply be over
+        LogFactory.getLog(Pages.class).error("Could not serve the master's pages", fault);
+      }
+    }
+    for (Socket visitor : visitors) {
+      try (Socket closed = visitor) {
+        askAgain(visitor);
+      } catch (IOException gone) {
+        // It did not wait.
+      }
     }
   }
 
-  private Socket awaitVisitor() throws IOException {
+  private boolean awaitVisitor(List<Socket> visitors) throws IOException {
     try {
-      return holder.accept();
+      return visitors.add(holder.accept());
     } catch (SocketTimeoutException nobody) {
-      return null;
+      return false;
     }
   }
 

@@ -27,7 +27,7 @@ public final class Scheduler extends CapacityScheduler {
   @Override
   public void serviceInit(Configuration conf) throws Exception {
     conf.setIfUnset(ASYNCHRONOUS + "enable", "true");
-    conf.setIfUnset(ASYNCHRONOUS + "scheduling-interval-ms", "20");
+    conf.setIfUnset(ASYNCHRONOUS + "scheduling-interval-ms", "40");
     super.serviceInit(conf);
   }
 }
