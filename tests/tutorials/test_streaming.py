@@ -66,7 +66,10 @@ def test_programs_and_java_classes_are_left_to_hadoop(lab, sh):
     sh(f"{STREAMING} -mapper /bin/cat -reducer aggregate -input $D/in -output $D/sums")
     assert lab.read_parts(f"{sh.folder}/sums") == [b"a\t5\n"]
     identity = "org.apache.hadoop.mapred.lib.IdentityMapper"
-    sh(f"{STREAMING} -mapper {identity} -reducer 'wc -l' -input $D/in -output $D/lines")
+    sh(
+        f"{STREAMING} -inputformat KeyValueTextInputFormat -mapper {identity} -reducer 'wc -l' "
+        "-input $D/in -output $D/lines"
+    )
     assert lab.read_parts(f"{sh.folder}/lines") == [b"2\t\n"]
 
 
