@@ -153,6 +153,12 @@ def test_pages_work_during_the_job_and_yarn_can_kill_the_waiting_jvm(probe, tmp_
     assert wait_until(lambda: not psutil.pid_exists(pid), seconds=60)
 
 
+def test_a_job_that_does_not_fit_the_waiting_jvm_starts_normally(probe):
+    probe.run("mapreduce.job.user.classpath.first=true")
+    assert not probe.was_warm
+    assert lines_of(probe.parts) == expected()
+
+
 @pytest.mark.slow
 def test_yarn_holds_the_waiting_jvm_to_its_container(probe, tmp_path):
     small = [f"{it}=128" for it in ("mapreduce.map.memory.mb", "mapreduce.reduce.memory.mb")]
@@ -183,7 +189,6 @@ def test_a_killed_master_is_run_again(probe, tmp_path):
         ("mapreduce.map.env=PROBE=set", {"variable": "set"}, True),
         ("mapreduce.map.java.opts=-Xmx300m -Dprobe=set", {"property": "set"}, True),
         ("yarn.app.mapreduce.am.command-opts=-Xmx300m", {}, False),
-        ("mapreduce.job.user.classpath.first=true", {}, False),
     ],
 )
 def test_settings_take_effect(probe, setting, changed, is_warm):

@@ -88,6 +88,7 @@ public final class Executor extends DefaultContainerExecutor {
       public void execute() throws IOException {
         Spare spare = spares.handOver(folder, environment, pidFile.toString());
         if (spare == null) {
+          Launch.unlink(folder);
           cold.execute();
         } else if ((status = spare.awaitExit()) != 0) {
           throw new IOException("The application master exited with code " + status);

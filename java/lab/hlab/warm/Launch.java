@@ -6,12 +6,14 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.launcher.ContainerLaunch;
 
@@ -51,6 +53,15 @@ final class Launch implements Serializable {
     process.getOutputStream().close();
     String description = IOUtils.toString(process.getInputStream(), StandardCharsets.UTF_8);
     return process.waitFor() == 0 ? new Launch(Arrays.asList(description.split("\0"))) : null;
+  }
+
+  /** Undoes {@link #prepare}: a second `ln -sf` would write inside the folder that a link names. */
+  static void unlink(File folder) throws IOException {
+    try (Stream<Path> paths = Files.walk(folder.toPath())) {
+      for (Path link : paths.filter(Files::isSymbolicLink).toArray(Path[]::new)) {
+        Files.delete(link);
+      }
+    }
   }
 
   private Launch(List<String> words) {
