@@ -12,7 +12,7 @@ from pydoop.mapreduce import api, pipes
 from hadoop_lab import flow
 
 
-def spans(text):
+def spans(text: str) -> list:
     found = []
     for part in text.split(","):
         if not re.fullmatch(r"[1-9]\d*(-([1-9]\d*)?)?|-[1-9]\d*", part.strip()):
@@ -29,12 +29,12 @@ DELIMITER = flow.Option("delimiter", None, "what separates the input's fields (d
 
 
 class Mapper(api.Mapper):
-    def __init__(self, context):
+    def __init__(self, context: api.Context) -> None:
         super().__init__(context)
         self.spans = FIELDS.value or spans("1")
         self.delimiter = (DELIMITER.value or "\t").replace("\\t", "\t")
 
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         fields = context.value.split(self.delimiter)
         if len(fields) > 1:
             numbered = enumerate(fields, start=1)
@@ -42,5 +42,5 @@ class Mapper(api.Mapper):
         context.emit("\t".join(fields), None)
 
 
-def __main__():
+def __main__() -> None:
     pipes.run_task(pipes.Factory(Mapper))

@@ -8,14 +8,14 @@ from pydoop.mapreduce import api, pipes
 
 
 class Mapper(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         context.emit(context.value, None)
 
 
 class Once(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, None)
 
 
-def __main__():
+def __main__() -> None:
     pipes.run_task(pipes.Factory(Mapper, reducer_class=Once, combiner_class=Once))

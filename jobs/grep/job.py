@@ -11,7 +11,7 @@ from pydoop.mapreduce import api, pipes
 from hadoop_lab import flow
 
 
-def expression(text):
+def expression(text: str) -> str:
     try:
         return re.compile(text).pattern
     except re.error as fault:
@@ -24,14 +24,14 @@ INVERT = flow.Option("invert", False, "keep the lines that do not match")
 
 
 class Mapper(api.Mapper):
-    def __init__(self, context):
+    def __init__(self, context: api.Context) -> None:
         super().__init__(context)
         self.pattern = re.compile(PATTERN.value, re.IGNORECASE if IGNORE_CASE.value else 0)
 
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         if bool(self.pattern.search(context.value)) != INVERT.value:
             context.emit(context.value, None)
 
 
-def __main__():
+def __main__() -> None:
     pipes.run_task(pipes.Factory(Mapper))

@@ -12,7 +12,7 @@ from hadoop_lab import flow
 from hadoop_lab.flow import tables
 
 
-def initial(name):
+def initial(name: str) -> str:
     letter = tables.text(name)[0].lower()
     if not letter[0].isalpha():
         raise ValueError("does not start with a letter")
@@ -23,18 +23,18 @@ NAMES = tables.Table("names", ragged=True, name=tables.Column(1, initial, "names
 
 
 class Mapper(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         context.emit(context.value["name"], 1)
 
 
 class Count(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, sum(context.values))
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     job.write(job.step(job.input, Mapper, Count, records=NAMES))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

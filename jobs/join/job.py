@@ -26,14 +26,14 @@ MAP_SIDE_ROWS = 1_000_000
 
 
 class Tag(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         row = context.value
         context.emit(row["key"], (context.side, row["others"]))
         if heading := row.headings.get("key"):
             context.increment_counter(context.get_counter("keyed by", heading), 1)
 
 
-def pair(context, lefts, rights, blanks):
+def pair(context: api.Context, lefts: list, rights: list, blanks: dict) -> None:
     if HOW.value != "inner":
         rights = rights or [blanks[RIGHT]]
     if HOW.value == "outer":
@@ -45,7 +45,7 @@ def pair(context, lefts, rights, blanks):
 
 
 class Pair(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         rows = [], []
         for tag, row in context.values:
             rows[tag].append(row)
@@ -53,18 +53,20 @@ class Pair(api.Reducer):
 
 
 class LookUp(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         small, blanks = context.side
         pair(context, [context.value[1]], small.get(context.key, []), blanks)
 
 
-def tagged(job, data, tag, name, choice, headings=()):
+def tagged(
+    job: flow.Job, data: flow.Data, tag: int, name: str, choice: str, headings: tuple = ()
+) -> flow.Data:
     key = tables.Column.chosen(choice or "1", tables.key, prefer=() if choice else headings)
     table = tables.Table(name, key=key, others=tables.Rest())
     return job.step(data, Tag, records=table, side=tag)
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     inputs = job.inputs if len(job.inputs) > 1 else [data for _, data in job.input.files]
     if len(inputs) != 2:
         raise flow.JobError(f"A join takes two tables, not {len(inputs)}. Name LEFT RIGHT OUTPUT.")
@@ -89,5 +91,5 @@ def steps(job):
         job.say("No key is in both tables. If it is not their first column, name it with --on.")
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

@@ -23,13 +23,13 @@ COLUMNS = flow.Option("columns", None, "use only these, by name or number, such 
 
 
 class InOrder(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         point = context.value.get("point") or list(context.value.values())
         context.emit((context.input_split.filename, context.key), point)
 
 
 class Assign(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         point, centres = context.value, context.side
         if len(point) != len(centres[0]):
             raise flow.JobError("The files differ in their columns of numbers. Use --columns.")
@@ -38,14 +38,14 @@ class Assign(api.Mapper):
 
 
 class Add(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         totals = next(context.values)
         for more in context.values:
             totals = tuple(a + b for a, b in zip(totals, more, strict=True))
         context.emit(context.key, totals)
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     chosen = COLUMNS.value.split(",") if COLUMNS.value else []
     columns = {f"column {each}": tables.Column.chosen(each, tables.number) for each in chosen}
     table = tables.Table("points", **(columns or {"point": tables.Rest(tables.number)}))
@@ -55,7 +55,7 @@ def steps(job):
         raise flow.JobError(f"{total} point(s) cannot make {K.value} clusters. Lower --k.")
     spaced = islice(points, 0, total // K.value * K.value, total // K.value)
 
-    def advance(state):
+    def advance(state: tuple) -> tuple:
         centres, _ = state
         moved, facts = list(centres), [(0, 0)] * len(centres)  # an empty cluster stays put
         for i, (size, squares, *sums) in job.step(points, Assign, Add, combiner=Add, side=centres):
@@ -71,5 +71,5 @@ def steps(job):
     job.write_records([(i, tuple(f"{x:.12g}" for x in row)) for i, row in enumerate(rows)])
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

@@ -25,11 +25,11 @@ LABEL = flow.Option("label", None, "the column of 1 and 0, or yes and no, by nam
 FEATURES = flow.Option("features", None, "the columns to predict it from, such as age,fare")
 
 
-def is_female(cell):
+def is_female(cell: str) -> bool:
     return tables.sex(cell) == "female"
 
 
-def is_virginica(cell):
+def is_virginica(cell: str) -> bool:
     if not any(name in cell.lower() for name in ("setosa", "versicolo", "virginica")):
         raise ValueError("is not a species of iris")
     return "virginica" in cell.lower()
@@ -43,19 +43,19 @@ for place, part in enumerate(["sepal_length", "sepal_width", "petal_length", "pe
 
 
 class Examples(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         (_, label), *features = context.value.items()
         context.emit(label, dict(features))
 
 
 class Moments(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         for place, (name, x) in enumerate(context.value.items()):
             context.emit((place, name), (1, Fraction(x), Fraction(x) ** 2))  # exact
 
 
 class Gradient(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         weights, scales = context.side
         x = [1] + [(context.value[name] - mean) / spread for name, mean, spread in scales]
         z = sum(w * each for w, each in zip(weights, x, strict=True))
@@ -65,14 +65,14 @@ class Gradient(api.Mapper):
 
 
 class Add(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         totals = next(context.values)
         for more in context.values:
             totals = tuple(a + b for a, b in zip(totals, more, strict=True))
         context.emit(context.key, totals)
 
 
-def table():
+def table() -> Table | tables.AnyOf:
     if not (LABEL.value or FEATURES.value):
         passengers = Table("examples", width=12, **PASSENGERS)
         return tables.AnyOf(passengers, Table("examples", width=5, **IRISES))
@@ -84,7 +84,7 @@ def table():
     return Table("examples", label=Column.chosen(LABEL.value, tables.yes_no), **features)
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     examples = job.step(job.input, Examples, records=table())
     scales = [
         (name, float(total / n), math.sqrt(squares / n - (total / n) ** 2) or 1)
@@ -103,5 +103,5 @@ def steps(job):
     job.write_records([(name, f"{weight:.9g}") for name, weight in model.items()])
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

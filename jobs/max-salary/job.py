@@ -7,6 +7,8 @@ kept, and someone who is in several files is given once.
 Input: name, salary.
 """
 
+from collections.abc import Iterable
+
 from pydoop.mapreduce import api
 
 from hadoop_lab import flow
@@ -19,7 +21,7 @@ EMPLOYEES = tables.Table(
 )
 
 
-def best_paid(employees):
+def best_paid(employees: Iterable[tuple]) -> Iterable[tuple]:
     top, names = None, set()
     for name, salary in employees:
         if top is None or salary > top:
@@ -30,25 +32,25 @@ def best_paid(employees):
 
 
 class Mapper(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         context.emit("all", (context.value["name"], context.value["salary"]))
 
 
 class Finalists(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         for employee in best_paid(context.values):
             context.emit(context.key, employee)
 
 
 class Winners(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         for name, salary in best_paid(context.values):
             context.emit(name, salary)
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     job.write(job.step(job.input, Mapper, Winners, combiner=Finalists, records=EMPLOYEES))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

@@ -16,7 +16,7 @@ from hadoop_lab.flow import tables
 
 
 class BothWays(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         person, friends = context.value
         for friend in friends:
             if friend != person:
@@ -25,26 +25,26 @@ class BothWays(api.Mapper):
 
 
 class Gather(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, sorted(set(context.values)))
 
 
 class Pairs(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         for friend in context.value:
             context.emit(tuple(sorted((context.key, friend))), context.value)
 
 
 class InCommon(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         ours, theirs = context.values
         context.emit(context.key, ",".join(sorted(set(ours) & set(theirs))))
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     friends = job.step(job.input, BothWays, Gather, records=tables.links)
     job.write(job.step(friends, Pairs, InCommon))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

@@ -22,12 +22,12 @@ DAMPING = 0.85
 ONE = 10**18  # counters hold whole numbers
 
 
-def count(context, name, amount):
+def count(context: api.Context, name: str, amount: float) -> None:
     context.increment_counter(context.get_counter("pagerank", name), round(amount))
 
 
 class Links(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         node, targets = context.value
         context.emit(node, targets)
         for target in targets:
@@ -35,7 +35,7 @@ class Links(api.Mapper):
 
 
 class Graph(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         links = sorted(set().union(*context.values))
         count(context, "nodes", 1)
         count(context, "dangling nodes", not links)
@@ -43,7 +43,7 @@ class Graph(api.Reducer):
 
 
 class Share(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         rank, links = context.value
         rank = rank or 1 / context.side["nodes"]
         context.emit(context.key, (rank, links))
@@ -52,7 +52,7 @@ class Share(api.Mapper):
 
 
 class Collect(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         shares = [context.side["dangling"] / context.side["nodes"]]
         for value in context.values:
             if isinstance(value, tuple):
@@ -66,20 +66,20 @@ class Collect(api.Reducer):
 
 
 class Ranks(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         context.emit(context.key, f"{context.value[0]:.12g}")
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     start = job.step(job.input, Links, Graph, records=tables.links)
     nodes = start.counters["pagerank", "nodes"]
 
-    def advance(state):
+    def advance(state: tuple) -> tuple:
         graph, dangling = state
         graph = job.step(graph, Share, Collect, side={"nodes": nodes, "dangling": dangling})
         return graph, graph.counters.get(("pagerank", "dangling * 1e18"), 0) / ONE
 
-    def settled(_, state):
+    def settled(_: tuple, state: tuple) -> bool:
         return state[0].counters.get(("pagerank", "moved * 1e18"), 0) / ONE < TOLERANCE.value
 
     first = start, start.counters.get(("pagerank", "dangling nodes"), 0) / nodes
@@ -87,5 +87,5 @@ def steps(job):
     job.write(job.step(graph, Ranks))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

@@ -8,6 +8,7 @@ Input: a log whose entries start with a date, as Log4j and Logback write them.
 """
 
 import re
+from collections.abc import Iterator
 
 from pydoop.mapreduce import api
 
@@ -24,7 +25,7 @@ THROWN = re.compile(rf"^(?:Caused by: )?{NAME}(?::|\s*$)")  # at the head of a s
 MENTIONED = re.compile(rf"(?<![\w$.]){NAME}(?::(?!\d)|\s*$)")  # in a message with no trace
 
 
-def entries(file):
+def entries(file: flow.TextFile) -> Iterator[tuple]:
     tally, start, lines = tables.Tally(file, "entries"), None, []
     for number, (offset, line) in enumerate(file, start=1):
         if START.match(line):
@@ -41,7 +42,7 @@ def entries(file):
 
 
 class Exceptions(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         message, *trace = context.value
         chain = [name for line in trace for name in THROWN.findall(line)]
         chain = MENTIONED.findall(message)[:1] + chain
@@ -50,13 +51,13 @@ class Exceptions(api.Mapper):
 
 
 class Sum(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, sum(context.values))
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     job.write(job.step(job.input, Exceptions, Sum, combiner=Sum, records=entries))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

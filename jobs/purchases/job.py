@@ -9,6 +9,8 @@ summary too, (count, sum, highest), which can be combined in stages, as a mean c
 Input: date, time, store, category, cost, payment.
 """
 
+from collections.abc import Iterator
+
 from pydoop.mapreduce import api
 
 from hadoop_lab import flow
@@ -18,7 +20,7 @@ REPORTS = ["category", "store", "total", "weekday"]
 REPORT = flow.Option("report", None, "write only this one", choices=REPORTS)
 
 
-def summarise(summaries):
+def summarise(summaries: Iterator[tuple]) -> tuple:
     count, total, highest = next(summaries)
     for more, amount, high in summaries:
         count, total, highest = count + more, total + amount, max(highest, high)
@@ -26,7 +28,7 @@ def summarise(summaries):
 
 
 class Mapper(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         sale = context.value
         keys = {"category": sale["category"], "store": sale["store"], "total": "sales"}
         if "date" in sale:
@@ -37,12 +39,12 @@ class Mapper(api.Mapper):
 
 
 class Subtotal(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, summarise(context.values))
 
 
 class Report(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         (report, key), (count, total, highest) = context.key, summarise(context.values)
         figure = {"store": highest, "weekday": total / count}.get(report, total)
         heading = None if REPORT.value else report
@@ -51,7 +53,7 @@ class Report(api.Reducer):
             context.emit(heading, ("count", count))
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     columns = {
         "store": tables.Column(3, tables.label, "city", "shop"),
         "category": tables.Column(4, tables.label, "item"),
@@ -63,5 +65,5 @@ def steps(job):
     job.write(job.step(job.input, Mapper, Report, combiner=Subtotal, records=sales))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

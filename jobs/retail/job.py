@@ -29,7 +29,7 @@ INVOICE_LINES = tables.Table(
 
 
 class Mapper(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         line = context.value
         units, value = line["quantity"], line["quantity"] * line["unit_price"]
         context.emit(("revenue", line["country"]), value)
@@ -39,19 +39,19 @@ class Mapper(api.Mapper):
 
 
 class Sum(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, sum(context.values))
 
 
 class ByReport(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         report, key = context.key
         if REPORT.value in (None, report):
             context.emit(report, (flow.Descending(context.value), key))
 
 
 class LargestFirst(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         report, previous = context.key, None
         for place, ((figure,), key) in enumerate(context.values):
             if report == "best-sellers" and place >= TOP.value and figure != previous:
@@ -62,10 +62,10 @@ class LargestFirst(api.Reducer):
             previous = figure
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     sums = job.step(job.input, Mapper, Sum, combiner=Sum, records=INVOICE_LINES)
     job.write(job.step(sums, ByReport, LargestFirst, sort_values=True))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

@@ -23,29 +23,29 @@ EMPLOYEES = tables.Table(
 
 
 class Mapper(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         row = context.value
         band = 0 if row["age"] <= 20 else 1 if row["age"] <= 30 else 2
         context.emit((band, row["gender"].capitalize()), row["salary"])
 
 
 class ByAge(api.Partitioner):
-    def partition(self, key, reducers):
+    def partition(self, key: bytes, reducers: int) -> int:
         band, _ = key.value
         return band
 
 
 class Highest(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         _, gender = context.key
         context.emit(gender, max(context.values))
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     job.write(
         job.step(job.input, Mapper, Highest, records=EMPLOYEES, partitioner=ByAge, reducers=3)
     )
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

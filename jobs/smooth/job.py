@@ -18,7 +18,7 @@ from hadoop_lab.flow import tables
 from hadoop_lab.flow.tables import Column, Table, number
 
 
-def odd(text):
+def odd(text: str) -> int:
     if flow.positive(text) % 2 == 0 or int(text) > 999:
         raise ValueError("not an odd number up to 999")
     return int(text)
@@ -39,7 +39,7 @@ ANY = tables.AnyOf(
 
 
 class Scatter(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         row, reach = context.value, range(-(WINDOW.value // 2), WINDOW.value // 2 + 1)
         if "pixels" in row:
             for (x, pixel), dy, dx in product(enumerate(row["pixels"]), reach, reach):
@@ -53,16 +53,16 @@ class Scatter(api.Mapper):
 
 
 class Mean(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         values, is_own = zip(*context.values, strict=True)
         position = f"{context.key:%Y%m%d}" if isinstance(context.key, date) else context.key
         if any(is_own):
             context.emit(position, f"{float(sum(values) / len(values)):.12g}")
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     job.write(job.step(job.input, Scatter, Mean, records=PIXELS if IMAGE.value else ANY))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

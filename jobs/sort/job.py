@@ -13,20 +13,20 @@ REVERSE = flow.Option("reverse", False, "sort from last to first")
 
 
 class Mapper(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         context.emit(flow.Descending(context.value) if REVERSE.value else context.value, 1)
 
 
 class Repeat(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         line = context.key.value if REVERSE.value else context.key
         for _ in context.values:
             context.emit(line, None)
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     job.write(job.step(job.input, Mapper, Repeat, total_order=True))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

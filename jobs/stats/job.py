@@ -27,21 +27,21 @@ VALUE = flow.Option("value", None, "the column of numbers, by name or number")
 SUMMARY, SINGLE = 0, 1  # in the order in which they reach the reducer
 
 
-def merge(one, other):
+def merge(one: tuple, other: tuple) -> tuple:
     (n1, mean1, m1), (n2, mean2, m2) = one, other
     n, gap = n1 + n2, mean2 - mean1
     return n, mean1 + gap * n2 / n, m1 + m2 + gap * gap * n1 * n2 / n
 
 
 class Mapper(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         group, value = context.value["group"], Decimal(context.value["value"])
         context.emit(group, (SUMMARY, (1, value, Decimal(0))))
         context.emit(group, (SINGLE, value))
 
 
 class Merge(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         summary = None
         for tag, value in context.values:
             if tag == SINGLE:
@@ -53,7 +53,7 @@ class Merge(api.Reducer):
 
 
 class Describe(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         _, summary = next(context.values)
         while (entry := next(context.values))[0] == SUMMARY:
             summary = merge(summary, entry[1])
@@ -69,7 +69,7 @@ class Describe(api.Reducer):
         context.emit(context.key, (n, *shown))
 
 
-def table(group_at, value_at, width):
+def table(group_at: int, value_at: int, width: int) -> Table:
     group = Column(group_at, label, "department", "category", "key")
     value = Column(value_at, number, "annual salary", "salary", "cost", "amount", "price")
     return Table(
@@ -80,10 +80,10 @@ def table(group_at, value_at, width):
     )
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     rows = tables.AnyOf(table(4, 5, width=6), table(1, 2, width=2))
     job.write(job.step(job.input, Mapper, Describe, combiner=Merge, records=rows, sort_values=True))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

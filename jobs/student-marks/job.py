@@ -15,18 +15,18 @@ RESULTS = tables.JsonLines("results", name=tables.label, marks=tables.number)
 
 
 class Mapper(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         context.emit(context.value["name"], context.value["marks"])
 
 
 class Sum(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, sum(context.values))
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     job.write(job.step(job.input, Mapper, Sum, combiner=Sum, records=RESULTS))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

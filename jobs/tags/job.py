@@ -15,19 +15,19 @@ THINGS = tables.JsonLines("things", tags=[tables.label])
 
 
 class Mapper(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         for tag in context.value["tags"]:
             context.emit(tag, 1)
 
 
 class Sum(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, sum(context.values))
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     job.write(job.step(job.input, Mapper, Sum, combiner=Sum, records=THINGS))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

@@ -14,24 +14,24 @@ from hadoop_lab import flow
 
 
 class Words(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         for word in re.findall(r"\w+(?:['\u2019]\w+)*", context.value.lower()):
             context.emit((context.input_split.filename, word), 1)
 
 
 class Sum(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, sum(context.values))
 
 
 class ByDocument(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         document, word = context.key
         context.emit(document, (word, context.value))
 
 
 class Frequencies(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         counts = dict(context.values)
         length = sum(counts.values())
         for word, count in counts.items():
@@ -39,7 +39,7 @@ class Frequencies(api.Reducer):
 
 
 class Weights(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         documents, folder = context.side
         found = sorted(context.values)
         for document, frequency in found:
@@ -47,12 +47,12 @@ class Weights(api.Reducer):
             context.emit(context.key, (document.removeprefix(folder), f"{weight:.12g}"))
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     documents = len(dict(job.input.files))
     counts = job.step(job.input, Words, Sum, combiner=Sum)
     frequencies = job.step(counts, ByDocument, Frequencies)
     job.write(job.step(frequencies, reducer=Weights, side=(documents, job.input.folder)))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

@@ -10,6 +10,8 @@ Here those rows are left out, which gives 25.046875 for women and 31.618056 for 
 Input: Kaggle's passenger list, with survived, sex and age in columns 2, 5 and 6.
 """
 
+from collections.abc import Iterable
+
 from pydoop.mapreduce import api
 
 from hadoop_lab import flow
@@ -24,7 +26,7 @@ PASSENGERS = tables.Table(
 )
 
 
-def add_up(pairs):
+def add_up(pairs: Iterable[tuple]) -> tuple:
     years = people = 0
     for more_years, more_people in pairs:
         years, people = years + more_years, people + more_people
@@ -32,26 +34,26 @@ def add_up(pairs):
 
 
 class Mapper(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         passenger = context.value
         if not passenger["survived"]:
             context.emit(passenger["sex"], (passenger["age"], 1))
 
 
 class Subtotal(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, add_up(context.values))
 
 
 class Mean(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         years, people = add_up(context.values)
         context.emit(context.key, f"{years / people:.6f}")
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     job.write(job.step(job.input, Mapper, Mean, combiner=Subtotal, records=PASSENGERS))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

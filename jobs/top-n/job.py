@@ -10,6 +10,7 @@ Input: item, count, such as wordcount's output.
 """
 
 import heapq
+from collections.abc import Iterator
 
 from pydoop.mapreduce import api
 
@@ -27,10 +28,10 @@ COUNTS = tables.Table(
 
 
 class Leaders:
-    def __init__(self):
+    def __init__(self) -> None:
         self.counts, self.items, self.size = [], {}, 0  # a heap; the items that have each count
 
-    def add(self, item, count):
+    def add(self, item: str, count: float) -> None:
         if count not in self.items:
             heapq.heappush(self.counts, count)
         self.items.setdefault(count, []).append(item)
@@ -38,26 +39,26 @@ class Leaders:
         while self.size - len(self.items[self.counts[0]]) >= TOP.value:
             self.size -= len(self.items.pop(heapq.heappop(self.counts)))
 
-    def __iter__(self):
+    def __iter__(self) -> Iterator[tuple]:
         for count in sorted(self.counts, reverse=True):
             yield from ((item, count) for item in sorted(self.items[count]))
 
 
 class Mapper(api.Mapper):
-    def __init__(self, context):
+    def __init__(self, context: api.Context) -> None:
         super().__init__(context)
         self.leaders = Leaders()
 
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         self.leaders.add(context.value["item"], context.value["count"])
 
-    def close(self):
+    def close(self) -> None:
         for finalist in self.leaders:
             self.context.emit("all", finalist)
 
 
 class Largest(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         leaders = Leaders()
         for item, count in context.values:
             leaders.add(item, count)
@@ -65,9 +66,9 @@ class Largest(api.Reducer):
             context.emit(item, count)
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     job.write(job.step(job.input, Mapper, Largest, records=COUNTS))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

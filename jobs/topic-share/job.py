@@ -25,7 +25,7 @@ POSTS = tables.Table(
 
 
 class Mentions(api.Mapper):
-    def __init__(self, context):
+    def __init__(self, context: api.Context) -> None:
         super().__init__(context)
         listed = re.split("[\n,]", KEYWORDS.value.read_text("utf-8-sig", "surrogateescape"))
         phrases = [r"\s+".join(map(re.escape, each.split())) for each in listed if each.strip()]
@@ -33,23 +33,23 @@ class Mentions(api.Mapper):
             raise flow.JobError(f"{KEYWORDS.value.name} has no keywords. Put one on each line.")
         self.topic = re.compile(rf"(?<!\w)({'|'.join(phrases)})(?!\w)", re.IGNORECASE)
 
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         post = context.value
         context.emit(post["user"].casefold(), bool(self.topic.search(post["text"] or "")))
 
 
 class Ever(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, any(context.values))
 
 
 class Together(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         context.emit("all", context.value)
 
 
 class Share(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         users = mentioning = 0
         for answer in context.values:
             users, mentioning = users + 1, mentioning + answer
@@ -58,10 +58,10 @@ class Share(api.Reducer):
         context.emit("share", f"{mentioning / users:.6g}")
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     users = job.step(job.input, Mentions, Ever, combiner=Ever, records=POSTS)
     job.write(job.step(users, Together, Share, reducers=1))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

@@ -24,26 +24,26 @@ UNWANTED = re.compile(
 )
 
 
-def tokenize(text):
+def tokenize(text: str) -> list[str]:
     text = re.sub(r"https?://\S+|@\w+", " ", html.unescape(text).lower().replace("\u2019", "'"))
     return re.findall(r"#?\w+(?:'\w+)*", text)
 
 
 class Words(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         for word in tokenize(context.value["full_text"]):
             if not (word.isdecimal() or UNWANTED.fullmatch(word)):
                 context.emit(word, 1)
 
 
 class Sum(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, sum(context.values))
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     job.write(job.step(job.input, Words, Sum, combiner=Sum, records=TWEETS))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

@@ -13,13 +13,13 @@ from hadoop_lab import flow
 from hadoop_lab.flow import tables
 
 
-def email(cell):
+def email(cell: str) -> str:
     if "@" not in cell:
         raise ValueError("is not an address")
     return cell
 
 
-def identifier(cell):
+def identifier(cell: str) -> object:
     if "@" in cell:
         raise ValueError("is an address, not an id")
     return tables.key(cell)
@@ -41,7 +41,7 @@ LOCATION, PURCHASE = 0, 1
 
 
 class ByUser(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         row = context.value
         if "location" in row:
             context.emit(row["user"], (LOCATION, row["location"]))
@@ -50,7 +50,7 @@ class ByUser(api.Mapper):
 
 
 class Locate(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         locations = []
         for tag, value in context.values:
             if tag == LOCATION:
@@ -63,11 +63,11 @@ class Locate(api.Reducer):
 
 
 class CountDistinct(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, len({place for places in context.values for place in places}))
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     either = tables.AnyOf(USERS, TRANSACTIONS)
     located = job.step(job.input, ByUser, Locate, records=either, sort_values=True)
     for name in ("users", "transactions"):
@@ -76,5 +76,5 @@ def steps(job):
     job.write(job.step(located, reducer=CountDistinct))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

@@ -9,23 +9,23 @@ from pydoop.mapreduce import api, pipes
 
 
 class Mapper(api.Mapper):
-    def __init__(self, context):
+    def __init__(self, context: api.Context) -> None:
         super().__init__(context)
         self.counts = {"lines": 0, "words": 0, "bytes": context.input_split.length}
 
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         self.counts["lines"] += 1
         self.counts["words"] += len(context.value.split())
 
-    def close(self):
+    def close(self) -> None:
         for what, count in self.counts.items():
             self.context.emit(what, count)
 
 
 class Sum(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, sum(context.values))
 
 
-def __main__():
+def __main__() -> None:
     pipes.run_task(pipes.Factory(Mapper, reducer_class=Sum))

@@ -26,11 +26,11 @@ DAYS = tables.Table(
 
 
 class Mapper(api.Mapper):
-    def __init__(self, context):
+    def __init__(self, context: api.Context) -> None:
         super().__init__(context)
         self.days = {kind: context.get_counter("days", kind) for kind in ("hot", "cold", "missing")}
 
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         day = context.value
         if day["max"] in NO_READING or day["min"] in NO_READING:
             context.increment_counter(self.days["missing"], 1)
@@ -39,14 +39,14 @@ class Mapper(api.Mapper):
         if day["min"] not in NO_READING and day["min"] < COLD.value:
             self.report(context, "cold", day["min"])
 
-    def report(self, context, kind, temperature):
+    def report(self, context: api.Context, kind: str, temperature: float) -> None:
         context.increment_counter(self.days[kind], 1)
         context.emit(f"{context.value['date']:%Y%m%d}", (kind, temperature))
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     job.write(job.step(job.input, Mapper, records=DAYS))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

@@ -10,6 +10,7 @@ Input: the Common or Combined Log Format. Days are the server's own.
 """
 
 import re
+from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
 
@@ -28,11 +29,11 @@ HIT = re.compile(
 
 
 @cache
-def iso_day(day):
+def iso_day(day: str) -> str:
     return datetime.strptime(day, "%d/%b/%Y").date().isoformat()
 
 
-def parse(line):
+def parse(line: str) -> dict:
     if not (found := HIT.match(line)):
         raise ValueError("it is not in the Common Log Format")
     _, page, *_ = [*found["request"].split(), "-", "-"]  # a request may be empty
@@ -41,7 +42,7 @@ def parse(line):
     return {"page": page, "address": found["address"], "status": found["status"], "day": day}
 
 
-def hits(file):
+def hits(file: flow.TextFile) -> Iterator[tuple]:
     tally = tables.Tally(file, "hits")
     for number, (offset, line) in enumerate(file, start=1):
         if offset >= file.end:
@@ -57,7 +58,7 @@ def hits(file):
 
 
 class Mapper(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         hit = context.value
         for report, key in hit.items():
             context.emit((report, key), 1)
@@ -66,21 +67,21 @@ class Mapper(api.Mapper):
 
 
 class Sum(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, sum(context.values))
 
 
 class OncePerVisitor(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         report, key, *address = context.key
         if REPORT.value in (None, report):
             context.emit(key if REPORT.value else (report, key), 1 if address else context.value)
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     counts = job.step(job.input, Mapper, Sum, combiner=Sum, records=hits)
     job.write(job.step(counts, OncePerVisitor, Sum, combiner=Sum))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)

@@ -15,18 +15,18 @@ FOLD_CASE = flow.Option("fold-case", False, 'count "The" and "the" as one word')
 STRIP = flow.Option("strip-punctuation", False, "drop punctuation from both ends of each word")
 
 
-def strip_punctuation(word):
+def strip_punctuation(word: str) -> str:
     return word.strip("".join(c for c in word if unicodedata.category(c).startswith("P")))
 
 
 class Mapper(api.Mapper):
-    def __init__(self, context):
+    def __init__(self, context: api.Context) -> None:
         super().__init__(context)
         context.set_status("counting words")
         self.words = context.get_counter("wordcount", "words")
         self.fold_case, self.strip = FOLD_CASE.value, STRIP.value
 
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         words = (context.value.lower() if self.fold_case else context.value).split()
         if self.strip:
             words = [word for word in map(strip_punctuation, words) if word]
@@ -36,9 +36,9 @@ class Mapper(api.Mapper):
 
 
 class Reducer(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         context.emit(context.key, sum(context.values))
 
 
-def __main__():
+def __main__() -> None:
     pipes.run_task(pipes.Factory(Mapper, reducer_class=Reducer, combiner_class=Reducer))

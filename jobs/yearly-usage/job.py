@@ -34,7 +34,7 @@ YEARS = tables.AnyOf(
 
 
 class Mapper(api.Mapper):
-    def map(self, context):
+    def map(self, context: api.Context) -> None:
         row = context.value
         readings = [row[month] for month in MONTHS if row[month] is not None]
         if missing := len(MONTHS) - len(readings):
@@ -44,7 +44,7 @@ class Mapper(api.Mapper):
 
 
 class Summary(api.Reducer):
-    def reduce(self, context):
+    def reduce(self, context: api.Context) -> None:
         rows = list(context.values)  # usually one
         claims = [stated for stated, _ in rows if stated is not None]
         stated = mean(claims) if claims else None
@@ -55,9 +55,9 @@ class Summary(api.Reducer):
             context.emit(context.key, stated)
 
 
-def steps(job):
+def steps(job: flow.Job) -> None:
     job.write(job.step(job.input, Mapper, Summary, records=YEARS))
 
 
-def __main__():
+def __main__() -> None:
     flow.run(steps)
