@@ -1,43 +1,39 @@
 ---
-# Installs, configures and starts Hadoop. With no inventory: one node on this machine.
+# Installs, configures and starts Hadoop. With no inventory: the hosts of the last run, or else one
+# node on this machine.
 - name: Prepare the controller
   hosts: localhost
   gather_facts: false
-  vars:
-    ansible_pipelining: true
+  roles:
+    - hadoop_controller
+
+- name: Check and plan
+  hosts: master:workers:hlab_clients
+  gather_facts: false
+  any_errors_fatal: true
+  roles:
+    - hadoop_plan
+
+- name: Retire the workers that leave
+  hosts: master:workers:hlab_leaving
+  gather_facts: false
+  any_errors_fatal: true
   tasks:
-    - name: Use this machine when the inventory names no host
-      ansible.builtin.add_host:
-        name: this-machine
-        groups: [master, workers]
-        ansible_connection: local
-        hlab_without_inventory: true
-      when: not (groups.master | default([]) or groups.workers | default([]))
-      changed_when: false
+    - name: Move their blocks, and stop them
+      ansible.builtin.include_role:
+        name: hadoop_worker
+        tasks_from: retire
+      when: not ansible_check_mode and hlab_decided.leaving | length > 0
 
-    - name: Install hlab
-      ansible.builtin.command:
-        argv:
-          - "{{ ansible_playbook_python }}"
-          - "{{ hlab_bootstrap }}"
-          - "--cache={{ hlab_cache | default('') }}"
-          - "--home={{ hlab_home | default('') }}"
-          - "{{ '--check' if ansible_check_mode else '--link' }}"
-      when: not lookup('ansible.builtin.env', 'HLAB_CONTROLLER_PYTHON') and hlab_bootstrap is file
-      register: hlab_bootstrapped
-      check_mode: false
-      changed_when: "'changed' in hlab_bootstrapped.stdout_lines"
-
-- name: Plan and install
-  hosts: master:workers
+- name: Install and configure
+  hosts: master:workers:hlab_clients
   gather_facts: false
   any_errors_fatal: true
   pre_tasks:
-    - name: Stop a check here if there is no hlab to plan with yet
+    - name: Stop a check here if there was no hlab to plan with
       ansible.builtin.meta: end_play
-      when: not hlab_python
+      when: not hlab_is_planned
   roles:
-    - hadoop_plan
     - hadoop_install
     - hadoop_node
 
@@ -47,8 +43,7 @@
   gather_facts: false
   any_errors_fatal: true
   roles:
-    - role: hadoop_master
-      when: hlab_node_is_ready
+    - hadoop_master
 
 - name: Start the workers
   tags: [start]
@@ -56,16 +51,14 @@
   gather_facts: false
   any_errors_fatal: true
   roles:
-    - role: hadoop_worker
-      when: hlab_node_is_ready
+    - hadoop_worker
 
 - name: Wait for the cluster
   tags: [start]
-  hosts: master
+  hosts: master:workers:hlab_clients
   gather_facts: false
   tasks:
     - name: Wait until the cluster is usable
       ansible.builtin.import_role:
-        name: hadoop_master
+        name: hadoop_node
         tasks_from: settle
-      when: hlab_node_is_ready

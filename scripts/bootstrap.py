@@ -5,10 +5,8 @@ own src/. Prints that venv's Python, and then "changed" if anything had to be ma
 """
 
 import argparse
-import fcntl
 import importlib.util
 import os
-import shlex
 import shutil
 import sys
 import tempfile
@@ -24,11 +22,12 @@ sys.path.insert(0, str(CHECKOUT / "src"))
 from hadoop_lab import output  # noqa: E402
 from hadoop_lab.cluster import facts, programs  # noqa: E402
 from hadoop_lab.cluster.digests import fingerprint, sha256  # noqa: E402
+from hadoop_lab.cluster.install import shortcut  # noqa: E402
+from hadoop_lab.cluster.locking import exclusive  # noqa: E402
 from hadoop_lab.errors import LabError  # noqa: E402
 
 SITE_PACKAGES = "lib/python{}.{}/site-packages".format(*sys.version_info)
 WHOLE = "hadoop-lab-whole"
-LAUNCHER_MARK = "# hadoop-lab's launcher"
 
 
 def install_packages(folder: Path, lock: Path, cache: Path) -> None:
@@ -81,31 +80,9 @@ def make_checkout_venv(folder: Path, packages: Path) -> None:
     venv.create(folder, symlinks=True, clear=True)
     paths = f"{CHECKOUT / 'src'}\n{packages / SITE_PACKAGES}\n"
     (folder / SITE_PACKAGES / "hadoop-lab.pth").write_text(paths)
-    python = shlex.quote(str(folder / "bin" / "python"))
-    launcher = folder / "bin" / "hlab"
-    launcher.write_text(f'#!/bin/sh\n{LAUNCHER_MARK}\nexec {python} -P -m hadoop_lab "$@"\n')
-    launcher.chmod(0o755)
+    shortcut.write(folder)
     (folder / "packages").symlink_to(packages)
     (folder / WHOLE).touch()
-
-
-def put_on_path(launcher: Path) -> bool:
-    """Copy hlab to where shells look for a user's programs, sparing any other hlab."""
-    on_path = os.get_exec_path()
-    usual = [Path.home() / ".local" / "bin", Path.home() / "bin", Path("/usr/local/bin")]
-    usable = [f for f in usual if str(f) in on_path and (os.access(f, os.W_OK) or f == usual[0])]
-    target = (usable or usual)[0] / "hlab"
-    existing = target.read_bytes() if target.exists() else LAUNCHER_MARK.encode()
-    if existing == launcher.read_bytes() or LAUNCHER_MARK.encode() not in existing:
-        return False
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(launcher, target)
-    except OSError as fault:
-        output.progress(f"Could not write {target} ({fault.strerror}); hlab is {launcher}")
-        return False
-    output.progress(f"hlab is now {target}")
-    return True
 
 
 def main() -> None:
@@ -127,14 +104,13 @@ def main() -> None:
     changed = not ((packages / WHOLE).exists() and (own / WHOLE).exists())
     if changed and not chosen.check:
         cache.mkdir(parents=True, exist_ok=True)
-        with (cache / "bootstrap.lock").open("w") as held:
-            fcntl.flock(held, fcntl.LOCK_EX)
+        with exclusive(cache):
             if not (packages / WHOLE).exists():
                 install_packages(packages, lock, cache)
             if not (own / WHOLE).exists():
                 make_checkout_venv(own, packages)
     output.result("" if changed and chosen.check else str(own / "bin" / "python"))
-    if (chosen.link and put_on_path(own / "bin" / "hlab")) or changed:
+    if (chosen.link and shortcut.put_on_path(own)) or changed:
         output.result("changed")
 
 

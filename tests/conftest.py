@@ -33,8 +33,7 @@ def shared_data():
 def cache():
     """The user's cache, filled."""
     filled = Cache()
-    for step in steps.STEPS:
-        steps.ensure(filled, step)
+    steps.ensure_all(filled)
     return filled
 
 

@@ -1,7 +1,7 @@
 """hlab up's view of the playbook: a line for each phase, and a failure's own message alone."""
 
+import json
 import os
-from pathlib import Path
 from typing import Any
 
 from ansible.plugins.callback import CallbackBase
@@ -12,13 +12,26 @@ class CallbackModule(CallbackBase):
     CALLBACK_TYPE = "stdout"
     CALLBACK_NAME = "hlab_phases"
 
+    phase = ""
+
     def v2_playbook_on_play_start(self, play: Any) -> None:
-        self._display.display(play.get_name(), stderr=True)
+        self.phase = play.get_name()
+
+    def v2_runner_on_ok(self, result: Any) -> None:
+        if self.phase:  # a play that has nothing to do is not mentioned
+            self._display.display(self.phase, stderr=True)
+        self.phase = ""
 
     def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
         outcome = result._result
         outcome = next((item for item in outcome.get("results", ()) if item.get("failed")), outcome)
         message = outcome.get("stderr") or f"{result.task_name}: {outcome.get('msg')}"
-        Path(os.environ["HLAB_ERROR_FILE"]).write_text(message)  # see hadoop_lab.cluster.playbook
+        is_remote = result._host.vars.get("ansible_connection", "ssh") != "local"
+        if is_remote and not result._task.delegate_to:
+            message = f"{result._host.name}: {message}"
+        if not ignore_errors:  # hadoop_lab.cluster.playbook reads this file
+            with open(os.environ["HLAB_ERROR_FILE"], "a", encoding="utf-8") as errors:
+                print(json.dumps(message), file=errors)
 
-    v2_runner_on_unreachable = v2_runner_on_failed
+    def v2_runner_on_unreachable(self, result: Any) -> None:
+        self.v2_runner_on_failed(result, bool(result._task.ignore_unreachable))

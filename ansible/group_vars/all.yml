@@ -1,5 +1,5 @@
 ---
-# What the plays and roles share. The settings for users are in inventories/localhost.yml.
+# What the plays and roles share. The settings for users are in inventories/.
 ansible_pipelining: true
 
 hlab_bootstrap: "{{ playbook_dir }}/../scripts/bootstrap.py"
@@ -8,19 +8,30 @@ hlab_bootstrap: "{{ playbook_dir }}/../scripts/bootstrap.py"
 # is inside an installed wheel, the one that runs Ansible.
 hlab_python: >-
   {{ lookup('ansible.builtin.env', 'HLAB_CONTROLLER_PYTHON')
-     or hostvars.localhost.hlab_bootstrapped.stdout_lines[0] | default(ansible_playbook_python) }}
+     or hostvars.localhost.hadoop_controller_bootstrapped.stdout_lines[0]
+        | default(ansible_playbook_python) }}
 hlab_controller: ["{{ hlab_python }}", -P, -m, hadoop_lab.cluster.controller]
+hlab_is_controller: "{{ ansible_connection | default('') == 'local' }}"
 
-hlab_plan: "{{ (hadoop_plan_made.stdout | from_json)[inventory_hostname] }}"
+# The hosts of this run, and what hlab has decided for them.
+hlab_run: "{{ hostvars.localhost.hadoop_controller_run }}"
+hlab_decided: "{{ hostvars.localhost.hadoop_plan_decided }}"
+hlab_is_planned: "{{ hostvars.localhost.hadoop_plan_decided is defined }}"
+hlab_plan: "{{ hlab_decided.plans[inventory_hostname] }}"
+
+hlab_node_home: >-
+  {{ hadoop_plan_seen.facts.home | default(hlab_run.homes[inventory_hostname] | default("")) }}
 hlab_node_step:
   - env
-  - "PYTHONPATH={{ hlab_plan.paths.kit }}"
-  - "{{ hlab_plan.paths.runtime }}/bin/python"
+  - "PYTHONPATH={{ hlab_node_home }}/kit"
+  - "{{ hlab_node_home }}/runtime/bin/python"
   - -sPm
   - hadoop_lab.cluster.node
   - "--check={{ ansible_check_mode }}"
-  - "{{ hlab_plan.home }}"
+  - "--only={{ hlab_only | default([]) | join(',') }}"
+  - "{{ hlab_node_home }}"
 
 # A check cannot ask a node that the real run has yet to lay out.
 hlab_node_is_ready: >-
-  {{ hadoop_node_planned is defined and not (ansible_check_mode and hadoop_node_is_changing) }}
+  {{ hlab_is_planned
+     and not (ansible_check_mode and (hlab_plan.pending.plan or hlab_decided.install | length > 0)) }}

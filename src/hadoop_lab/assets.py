@@ -10,3 +10,4 @@ HADOOP_CONF = ROOT / "hadoop-conf"
 JAVA = ROOT / "java"
 JOBS = ROOT / "jobs"
 LOCKS = ROOT / "locks"
+FOLDERS = (ANSIBLE, HADOOP_CONF, JAVA, JOBS, LOCKS)

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from hadoop_lab.cluster import facts
@@ -10,13 +10,21 @@ GB = 1 << 30
 
 
 @settings(derandomize=True, max_examples=300)
-@given(st.integers(memory.SMALLEST_BUDGET_MB, 512 * 1024), st.sampled_from([None, 256, 700, 768]))
-def test_masters_always_leave_room_for_the_largest_task(budget_mb, map_mb):
-    sizes = memory.divide(budget_mb, {"mapreduce.map.memory.mb": str(map_mb)} if map_mb else {})
+@given(st.integers(2816, 1 << 17), st.sampled_from([None, 256, 700, 768]), st.integers(1, 9))
+def test_masters_always_leave_room_for_the_largest_task(budget_mb, map_mb, workers):
+    assume(budget_mb >= memory.least_budget(True, workers, workers))
+    node_mb = memory.worker_share(budget_mb, {}, workers=workers)
+    overrides = {"mapreduce.map.memory.mb": str(map_mb)} if map_mb else {}
+    sizes = memory.divide(budget_mb, overrides, [node_mb] * workers)
     # As the capacity scheduler works it out: the share, rounded up to a whole step.
-    limit_mb = -(-int(sizes.masters_share * sizes.node_mb) // sizes.step_mb) * sizes.step_mb
-    masters_mb = max(1, limit_mb // sizes.master_mb) * sizes.master_mb
-    assert masters_mb + sizes.largest_mb <= sizes.node_mb <= budget_mb - memory.DAEMONS_MB
+    limit_mb = -(-int(sizes.masters_share * node_mb * workers) // sizes.step_mb) * sizes.step_mb
+    masters = max(1, limit_mb // sizes.master_mb)
+    on_the_emptiest_node_mb = masters // workers * sizes.master_mb
+    assert on_the_emptiest_node_mb + max(sizes.map_mb, sizes.reduce_mb) <= node_mb
+    assert (
+        on_the_emptiest_node_mb + sizes.largest_mb <= node_mb or sizes.largest_mb == sizes.master_mb
+    )
+    assert node_mb * workers <= budget_mb - memory.DAEMONS_MB
     assert max(sizes.map_mb, sizes.reduce_mb, sizes.master_mb) <= sizes.largest_mb
     assert sizes.task_heap_mb < min(sizes.map_mb, sizes.reduce_mb) / 2
 
@@ -39,7 +47,7 @@ def test_the_default_budget_leaves_a_large_machine_to_its_owner(machine_mb, budg
 )
 def test_sizes_that_cannot_run_a_job_are_refused(overrides, message):
     with pytest.raises(LabError, match=message):
-        memory.divide(3072, overrides)
+        memory.divide(3072, overrides, [memory.worker_share(3072, overrides)])
 
 
 @pytest.mark.parametrize(

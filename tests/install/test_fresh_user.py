@@ -34,20 +34,29 @@ class Student:
         self.folder = folder
         account = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
         self.owner = f"{account.pw_uid}:{account.pw_gid}"
-        self.identity = {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
+        become = [
+            "setpriv",
+            f"--reuid={account.pw_uid}",
+            f"--regid={account.pw_gid}",
+            "--clear-groups",
+        ]
+        self.become = become if os.geteuid() == 0 else []
         (folder / "tools").mkdir()
         for program in Path("/usr/bin").iterdir():
             if not HIDDEN.fullmatch(program.name):
                 (folder / "tools" / program.name).symlink_to(program)
 
-    def shell(self, script):
+    def shell(self, script, offline=False):
         run("chown", "--no-dereference", "-R", self.owner, self.folder)
         env = {name: text for name, text in os.environ.items() if PASSED_ON.fullmatch(name)}
         env |= {"HOME": str(self.folder), "LANG": "C.UTF-8", "OFFSET": str(free_offset())}
         env["PATH"] = f"{self.folder}/.local/bin:{self.folder}/tools"
-        identity = self.identity if os.geteuid() == 0 else {}
-        cleanup = "trap 'hlab destroy --yes' EXIT\n"
-        return run("bash", "-ec", cleanup + script, env=env, cwd=self.folder, **identity)
+        cut_off = ["unshare", *([] if self.become else ["--map-root-user"]), "--net", "sh", "-c"]
+        cut_off += [f'{shutil.which("ip")} link set lo up && exec "$@"', "sh"]
+        script = f"trap 'hlab destroy --yes' EXIT\n{script}"
+        return run(
+            *cut_off * offline, *self.become, "bash", "-ec", script, env=env, cwd=self.folder
+        )
 
 
 @pytest.fixture(scope="module")
@@ -90,3 +99,16 @@ def test_pip_install(student, source):
         "PATH=$PWD/kit/bin:$PATH\nhlab up --port-offset $OFFSET" + FIRST_JOB
     )
     assert ran.stdout.endswith(COUNTS)
+
+
+def test_a_bundle_installs_with_no_network(student, cache):
+    run(sys.executable, "-m", "hadoop_lab", "bundle", student.folder / "lab.pyz")
+    script = "export HLAB_CACHE=$PWD/offline; python3 lab.pyz; hlab up" + FIRST_JOB
+    assert student.shell(script, offline=True).stdout.endswith(COUNTS)
+    with (student.folder / "lab.pyz").open("r+b") as bundle:
+        bundle.seek(100 << 20)
+        bundle.write(b"damage")
+    refused = run(
+        sys.executable, student.folder / "lab.pyz", "--cache", student.folder / "other", check=False
+    )
+    assert re.search(r"\.conda in .*lab.pyz is corrupt", refused.stderr)

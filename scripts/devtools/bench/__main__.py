@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from devtools.bench import isolation, report
+from devtools.bench import hosts, isolation, report
 from devtools.bench.cases import CASES
 from devtools.bench.comparisons import GROUPS
 from devtools.bench.contender import Contender, Kit
@@ -14,7 +14,7 @@ from devtools.bench.inputs import Inputs
 from devtools.bench.stock import Stock
 from devtools.bench.trial import Trial
 from hadoop_lab import assets, output
-from hadoop_lab.cluster.install import steps
+from hadoop_lab.cluster.install import bundle, steps
 from hadoop_lab.cluster.install.cache import Cache
 from hadoop_lab.errors import LabError
 
@@ -49,15 +49,17 @@ def main(
     chosen: tuple[str, ...], repeats: int, patience: int, data: Path, chart: Path | None
 ) -> None:
     """Time the kit beside stock Hadoop. The groups are small, commands, idle, files, large,
-    transfer, daemons and scale; with no names, all but scale run."""
-    chosen = chosen or tuple(name for name in GROUPS if name != "scale")
+    transfer, daemons, hosts (needs root and sshd) and scale.
+    With no names, all but the last two run."""
+    chosen = chosen or tuple(name for name in GROUPS if name not in ("hosts", "scale"))
     rows = [row for name, them in GROUPS.items() for row in them if {name, row.case} & set(chosen)]
     wanted = {key for row in rows for key in (("kit", row.case), *row.baselines)}
     samples: dict[tuple[str, str], list[float]] = {}
     faults: list[str] = []
     outputs: dict[str, set[str]] = {}
-    for step in steps.STEPS:
-        steps.ensure(Cache(), step)
+    steps.ensure_all(Cache())
+    if on_hosts := wanted & {("kit", case) for case in hosts.CASES}:
+        bundle.ensure(Cache())
     isolation.enter_loopback_only_network()
 
     with tempfile.TemporaryDirectory(prefix="hlab-bench-") as folder:
@@ -79,6 +81,9 @@ def main(
             finally:
                 cluster.stop()
             shutil.rmtree(cluster.root, ignore_errors=True)
+
+        if on_hosts:
+            samples |= {("kit", case): [it] for case, it in hosts.measure(inputs).items()}
 
     rows = [row for row in rows if samples.keys() >= {("kit", row.case), *row.baselines}]
     output.result(report.table(rows, samples))

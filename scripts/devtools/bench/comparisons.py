@@ -58,6 +58,11 @@ GROUPS = {
         Comparison("Restart with data, until usable", "restart", "stock", 6),
         Comparison("Stop after a job", "stop", "stock", 5),
     ],
+    "hosts": [
+        Comparison("Provision three SSH hosts from a full cache", "provision", "", 90),
+        Comparison("The same again, with no change", "provision-again", "", 20),
+        Comparison("Busiest of two workers' share of 8 maps", "spread", "", 100, "%"),
+    ],
     # Ten times the records may take 11.6 times as long, at n log n.
     "scale": [
         Comparison("2.6 GB word count", "big-10x", "kit:big", 1 / 11.6),

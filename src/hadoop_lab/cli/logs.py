@@ -3,12 +3,8 @@ import re
 
 import click
 
-from hadoop_lab.cluster.config.daemons import DAEMONS
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node.logs import log_file
 from hadoop_lab.errors import MisuseError
-
-SOURCES = (*DAEMONS, "client", "supervisor")
 
 
 @click.command()
@@ -25,11 +21,15 @@ def command(source: str | None, lines: int | None, follow: bool) -> None:
         application = f"application{job[1]}"
         wait_for_logs(home, application)
         os.execvpe("yarn", ["yarn", "logs", "-applicationId", application], environment)
-    if source and source.lower() not in SOURCES:
+    from hadoop_lab.cluster import log_files
+
+    known = [*home.plan["pages"], "client", "supervisor"]
+    names = [name for name in known if source and source.lower() in (name, name.partition("@")[0])]
+    if source and not names:
         raise MisuseError(
             f"{source!r} is neither an id such as application_1700000000000_0001 "
-            f"nor one of {', '.join(SOURCES)}"
+            f"nor one of {', '.join(known)}"
         )
-    files = [str(log_file(home, name)) for name in ([source.lower()] if source else DAEMONS)]
+    files = log_files.gather(home, names or list(home.plan["pages"]), are_live=follow)
     count = str(lines) if lines is not None else "+1" if source and not follow else "10"
-    os.execvp("tail", ["tail", "-n", count, *(["-F"] if follow else []), *files])
+    os.execvp("tail", ["tail", "-n", count, *(["-F"] if follow else []), *map(str, files)])

@@ -16,6 +16,7 @@ def install(requirements: tuple[str, ...]) -> None:
     from hadoop_lab.submit import packages
 
     packages.install(Home(), requirements)
+    _send_to_other_hosts()
     output.progress("The next job can import them; nothing needs a restart.")
 
 
@@ -26,6 +27,7 @@ def uninstall(names: tuple[str, ...]) -> None:
     from hadoop_lab.submit import packages
 
     packages.uninstall(Home(), names)
+    _send_to_other_hosts()
 
 
 @command.command("list")
@@ -34,3 +36,10 @@ def show() -> None:
     from hadoop_lab.submit import packages
 
     packages.show(Home())
+
+
+def _send_to_other_hosts() -> None:
+    from hadoop_lab.cluster import local
+
+    if local.has_other_hosts(Home()):
+        local.configure(Home())

@@ -17,6 +17,7 @@ def _split_properties(
 
 
 @click.command()
+@click.option("--workers", metavar="N", help="DataNode and NodeManager pairs on this machine.")
 @click.option("--memory", metavar="SIZE", help="One budget for daemons and jobs, such as 4g.")
 @click.option("--port-offset", metavar="N", help="Add N to every port, for a second cluster.")
 @click.option(
@@ -28,7 +29,10 @@ def _split_properties(
     help="Set a Hadoop property. For a key of your own, name its file: core-site:my.key=1.",
 )
 @click.option(
-    "--unset", metavar="KEY", multiple=True, help="Forget a saved property, memory or port-offset."
+    "--unset",
+    metavar="KEY",
+    multiple=True,
+    help="Forget a saved property, or an option such as memory.",
 )
 @click.option(
     "-i",
@@ -36,11 +40,21 @@ def _split_properties(
     type=click.Path(exists=True, path_type=Path),
     help="An Ansible inventory with the groups master and workers.",
 )
-def command(inventory: Path | None, **typed: object) -> None:
+@click.option(
+    "--bundle",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Install from a file that hlab bundle wrote, with no network.",
+)
+def command(inventory: Path | None, bundle: Path | None, **typed: object) -> None:
     """Install, configure and start the cluster. Choices are remembered."""
     from hadoop_lab.cluster import local
     from hadoop_lab.cluster.home import Home
 
+    if bundle:
+        from hadoop_lab.cluster.install.bundle import install
+        from hadoop_lab.cluster.install.cache import Cache
+
+        install(bundle, Cache())
     local.up(Home(), typed, inventory)
     home = Home()
     if not home.plan_file.exists():  # the inventory chose another folder; the playbook named it

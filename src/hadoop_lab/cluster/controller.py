@@ -1,20 +1,24 @@
-"""The controller's steps, as the playbook calls them."""
+"""The controller's steps, as the playbooks call them. They read and print JSON."""
 
 import json
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 from hadoop_lab import output
-from hadoop_lab.cluster.config.decide import decide
+from hadoop_lab.cluster import facts, inventory
+from hadoop_lab.cluster.config.settings import Settings
+from hadoop_lab.cluster.config.topology import LOCAL_NAME, Host, master_of
+from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.install import steps
 from hadoop_lab.cluster.install.cache import Cache
+from hadoop_lab.cluster.node import packages
+from hadoop_lab.cluster.playbook import OPTIONS_VARIABLE
 from hadoop_lab.errors import LabError
-
-# hlab up's options travel beside Ansible, which would read braces in a value as a template.
-OPTIONS_VARIABLE = "HLAB_UP_OPTIONS"
 
 
 @click.group()
@@ -23,33 +27,101 @@ def controller() -> None:
 
 
 @controller.command()
+@click.argument("named_home")
+def hosts(named_home: str) -> None:
+    """From the inventory's hosts, one a line after a title, to all the hosts of this run."""
+    home = Home(facts.folder("HLAB_HOME", named_home))
+    listed = [json.loads(line) for line in sys.stdin.readlines()[1:] if line.strip()]
+    saved = Settings.load(home).hosts
+    entries = inventory.resolve(listed, saved)
+    nodes = list(filter(inventory.is_node, entries))
+    homes = {entry["name"]: entry["vars"].get("hlab_home") for entry in saved}
+    homes |= {entry["name"]: str(home.root) for entry in filter(inventory.is_controller, entries)}
+    is_networked = not all(map(inventory.is_controller, nodes))
+    peers = list(map(inventory.known_as, nodes)) if is_networked else []
+    _print({"hosts": entries, "homes": homes, "peers": peers, "has_inventory": bool(listed)})
+
+
+@controller.command()
 def plan() -> None:
-    """Read every host's facts and inventory values on stdin; print each host's plan."""
-    hosts = json.load(sys.stdin)
-    if len(hosts) != 1 or not all(host["is_controller"] for host in hosts):
-        raise LabError(
-            f"The inventory names {', '.join(host['name'] for host in hosts)}, but this release "
-            "provisions one node, on this machine. Put localhost alone in master and workers"
-        )
-    (host,) = hosts
-    if missing := {"master", "workers"} - set(host["groups"]):
-        raise LabError(f"The inventory has no host in {min(missing)}. Add {host['name']} to it")
+    """From the hosts, their facts and the inventory's values, to each host's plan."""
+    from hadoop_lab.cluster.config.decide import decide
+    from hadoop_lab.cluster.config.pending import pending
+
+    run = json.load(sys.stdin)
+    looked = run["looked"].items()
+    if faults := [f"Cannot look at {name}: {it['fault']}" for name, it in looked if "fault" in it]:
+        raise LabError(*faults)
+    found = {name: it["facts"] for name, it in looked}
+    machines = [
+        _host(entry, found[entry["name"]]) for entry in run["hosts"] if entry["name"] in found
+    ]
+    own = next(host.facts for host in machines if host.is_controller)
     typed = json.loads(os.environ.get(OPTIONS_VARIABLE, "{}"))
     # A run with no inventory and no --extra-vars keeps the values of the last one that had some.
-    given = host["has_inventory"] or any(host["inventory"].values())
-    decision = decide(host["facts"], sys.executable, typed, host["inventory"] if given else None)
+    given = run["values"] if run["has_inventory"] or any(run["values"].values()) else None
+    decision = decide(own, sys.executable, typed, given, machines)
     for note in decision.notes:
         output.progress(note)
-    texts = {"settings_text": decision.settings.dumps(), "plan_text": json.dumps(decision.plan)}
-    output.result(json.dumps({host["name"]: decision.plan | texts}))
+
+    settings = replace(decision.settings, hosts=inventory.to_save(run["hosts"], found))
+    results = {}
+    for host in machines:
+        planned = decision.plans[host.name]
+        text = (settings if host.is_controller else Settings()).dumps()
+        results[host.name] = planned | {
+            "settings_text": text,
+            "plan_text": json.dumps(planned),
+            "pending": pending(planned, text, host.facts),
+            "needs_bundle": not host.is_controller and _needs_bundle(host),
+            "needs_packages": planned["packages"] != host.facts["shipped_packages"],
+            "was_planned": bool(host.facts["last_plan"]),
+        }
+    master, cache = master_of(machines), Cache(Path(own["cache"]))
+    before = master.facts["last_plan"]["datanodes"] if master.facts["last_plan"] else {}
+    after = decision.plans[master.name]["datanodes"]
+    sends_bundle = any(result["needs_bundle"] for result in results.values())
+    _print(
+        {
+            "plans": results,
+            "cache": str(cache.root),
+            "install": steps.due(cache) + ["bundle"] * sends_bundle,
+            "bundle": str(cache.bundle) if sends_bundle else "",
+            "packages": str(packages.archive(Home(Path(own["home"])))),
+            "sends_packages": any(result["needs_packages"] for result in results.values()),
+            "leaving": [address for worker, address in before.items() if worker not in after],
+            "staying": len(before.keys() & after.keys()),
+        }
+    )
 
 
 @controller.command()
 @click.argument("cache", type=Path)
-@click.argument("step", type=click.Choice(list(steps.STEPS)))
-@click.option("--check", type=bool, default=False)
-def install(cache: Path, step: str, check: bool) -> None:
-    output.result("changed" if steps.ensure(Cache(cache), step, check=check) else "ok")
+@click.argument("step", type=click.Choice([*steps.STEPS, "bundle"]))
+def install(cache: Path, step: str) -> None:
+    from hadoop_lab.cluster.install import bundle
+
+    changed = bundle.ensure(Cache(cache)) if step == "bundle" else steps.ensure(Cache(cache), step)
+    output.result("changed" if changed else "ok")
+
+
+def _host(entry: inventory.Entry, found: dict[str, Any]) -> Host:
+    return Host(
+        entry["name"],
+        found,
+        inventory.known_as(entry) if inventory.is_node(entry) else LOCAL_NAME,
+        is_controller=inventory.is_controller(entry),
+        is_master="master" in entry["groups"],
+        workers=int("workers" in entry["groups"]),
+    )
+
+
+def _needs_bundle(host: Host) -> bool:
+    return Cache(Path(host.facts["cache"])).received.name not in host.facts["cache_entries"]
+
+
+def _print(result: object) -> None:
+    output.result(json.dumps(result))
 
 
 if __name__ == "__main__":

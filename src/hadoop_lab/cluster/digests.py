@@ -6,8 +6,7 @@ from pathlib import Path
 
 
 def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def fingerprint(*inputs: object) -> str:

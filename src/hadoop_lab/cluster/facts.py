@@ -15,6 +15,8 @@ import re
 import shutil
 import socket
 import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,14 @@ XDG_DEFAULTS = {
     "HLAB_CACHE": ("XDG_CACHE_HOME", ".cache"),
 }
 LISTENING = "0A"
+CONNECT_SECONDS = 3
+# What the hadoop_node role makes.
+LAID_OUT = (
+    *("runtime", "kit/hadoop_lab", "logs", "run", "tmp", "hadoop/libexec/launcher"),
+    *(f"hadoop/etc/{name}" for name in ("supervisord.conf", "addresses")),
+    *(f"hadoop/etc/hadoop/{name}" for name in ("hadoop-env.sh", "log4j.properties", "dfs.exclude")),
+    "hadoop/etc/hadoop/mapred-site.xml.template",
+)
 
 
 def folder(variable: str, named: str = "") -> Path:
@@ -44,7 +54,8 @@ def path_fault(variable: str, path: str) -> str | None:
     )
 
 
-def gather(home: Path, cache: Path) -> dict[str, Any]:
+def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) -> dict[str, Any]:
+    """`peers` are the cluster's nodes, and `port` is one that Hadoop will use on them."""
     conf = home / "hadoop" / "etc" / "hadoop"
     last_plan = json.loads(_text(home / "node.json") or "null")
     # In a copy of another cluster's folder, the plan's storage is still the original's.
@@ -60,6 +71,16 @@ def gather(home: Path, cache: Path) -> dict[str, Any]:
         "disks": {"HLAB_HOME": _disk(home), "HLAB_CACHE": _disk(cache)},
         "host_name": socket.gethostname(),
         "addresses": {name: _address(name) for name in ("localhost", socket.gethostname())},
+        "python": sys.version_info[:2],
+        "peers": dict(zip(peers, ThreadPoolExecutor(32).map(lambda it: _peer(it, port), peers))),  # noqa: B905
+        "ssh_client": os.environ.get("SSH_CONNECTION", "").partition(" ")[0],
+        "has_layout": all(os.path.exists(home / name) for name in LAID_OUT),
+        "added_packages": {
+            info.name: info.stat().st_mtime
+            for info in sorted(home.glob("python/lib/*/site-packages/*.dist-info"))
+            if not info.name.startswith("hlab_plugin")
+        },
+        "shipped_packages": _text(home / "python" / "shipped" / ".fingerprint"),
         "foreign_ports": _foreign_ports(home),
         "home_entries": _entries(home),
         "cache_entries": _entries(cache),
@@ -115,7 +136,7 @@ def listening_ports(table: str = "tcp") -> dict[str, int]:
 
 def _foreign_ports(home: Path) -> list[int]:
     """The ports on which something other than this cluster listens."""
-    ports = listening_ports() | listening_ports("tcp6")
+    ports = {**listening_ports(), **listening_ports("tcp6")}
     for pid in cluster_pids(home):
         for descriptor in _entries(Path(f"/proc/{pid}/fd")):
             with contextlib.suppress(OSError):
@@ -138,6 +159,29 @@ def _address(name: str) -> str | None:
         return None
 
 
+def _peer(name: str, port: int) -> dict[str, str | None]:
+    """A node as this host sees it. A refused connection shows that packets get there."""
+    address = _address(name)
+    seen = {"address": address, "reverse": None, "source": None, "fault": None}
+    if not address:
+        return seen
+    with contextlib.suppress(OSError):
+        reverse = socket.gethostbyaddr(address)[0]
+        seen["reverse"] = reverse if _address(reverse) == address else None  # as Java checks it
+    with socket.socket() as probe:
+        probe.settimeout(CONNECT_SECONDS)
+        try:
+            with socket.socket(type=socket.SOCK_DGRAM) as route:  # sends nothing
+                route.connect((address, port))
+                seen["source"] = route.getsockname()[0]
+            probe.connect((address, port))
+        except ConnectionRefusedError:
+            pass
+        except OSError as fault:
+            seen["fault"] = f"port {port}: {fault.strerror or fault}"
+    return seen
+
+
 def _entries(path: Path) -> list[str]:
     try:
         return sorted(os.listdir(path))
@@ -150,6 +194,6 @@ def _text(path: Path) -> str:
 
 
 if __name__ == "__main__":
-    json.dump(
-        gather(folder("HLAB_HOME", sys.argv[1]), folder("HLAB_CACHE", sys.argv[2])), sys.stdout
-    )
+    named_home, named_cache, probed_port, *nodes = sys.argv[1:]
+    folders = folder("HLAB_HOME", named_home), folder("HLAB_CACHE", named_cache)
+    json.dump(gather(*folders, nodes, int(probed_port)), sys.stdout)

@@ -31,6 +31,7 @@ class Home:
         self.share = self.hadoop / "share" / "hadoop"
         self.job_token = self.hadoop / "etc" / "job.token"
         self.hdfscli_conf = self.hadoop / "etc" / "hdfscli.cfg"
+        self.addresses = self.hadoop / "etc" / "addresses"  # for the agent
         self.supervisor_conf = self.hadoop / "etc" / "supervisord.conf"
         self.runtime = root / "runtime"  # a link into the cache: JDK, CPython and Pydoop
         self.java_home = self.runtime / "jdk"

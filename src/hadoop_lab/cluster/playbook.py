@@ -1,4 +1,4 @@
-"""Runs ansible/site.yml with hlab's own Ansible."""
+"""Runs the kit's playbooks with hlab's own Ansible."""
 
 import json
 import os
@@ -10,34 +10,44 @@ from pathlib import Path
 from typing import Any
 
 from hadoop_lab import assets
-from hadoop_lab.cluster.controller import OPTIONS_VARIABLE
 from hadoop_lab.errors import LabError
 
+# hlab up's options travel beside Ansible, which would read braces in a value as a template.
+OPTIONS_VARIABLE = "HLAB_UP_OPTIONS"
 ERROR_FILE_VARIABLE = "HLAB_ERROR_FILE"
 
 
-def run(typed: Mapping[str, Any], inventory: Path | None) -> None:
+def run(
+    name: str,
+    *,
+    typed: Mapping[str, Any] | None = None,
+    variables: Mapping[str, object] | None = None,
+    inventory: Path | None = None,
+    has_hosts: bool = True,
+) -> None:
     with tempfile.TemporaryDirectory(prefix="hlab-") as folder:
-        scratch = Path(folder)
-        (scratch / "ansible.cfg").touch()
+        errors, empty = Path(folder, "errors"), Path(folder, "ansible.cfg")
+        errors.touch()
+        empty.touch()
         environment = {
-            "ANSIBLE_CONFIG": str(scratch / "ansible.cfg"),  # the user's own is for other work
             "ANSIBLE_HOME": folder,
             "ANSIBLE_STDOUT_CALLBACK": "hlab_phases",
             "ANSIBLE_CALLBACK_PLUGINS": str(assets.ANSIBLE / "callback_plugins"),
             "ANSIBLE_LOCALHOST_WARNING": "false",
+            "ANSIBLE_HOST_PATTERN_MISMATCH": "ignore",
+            "ANSIBLE_INVENTORY": str(inventory or empty),
             "ANSIBLE_INVENTORY_UNPARSED_WARNING": "false",
             "ANSIBLE_INVENTORY_UNPARSED_FAILED": str(bool(inventory)),
+            "ANSIBLE_FORKS": os.environ.get("ANSIBLE_FORKS", "20"),
             "LC_ALL": "C.UTF-8",
             "PYTHONWARNINGS": "ignore",  # Ansible's own deprecations are nothing to the user
             "HLAB_CONTROLLER_PYTHON": sys.executable,
-            OPTIONS_VARIABLE: json.dumps(typed),
-            ERROR_FILE_VARIABLE: str(scratch / "error"),
+            OPTIONS_VARIABLE: json.dumps(typed or {}),
+            ERROR_FILE_VARIABLE: str(errors),
         }
-        arguments = [
-            str(assets.ANSIBLE / "site.yml"),
-            *(["-i", str(inventory)] if inventory else []),
-        ]
+        if not has_hosts:  # the user's ansible.cfg matters for SSH, and is otherwise for other work
+            environment["ANSIBLE_CONFIG"] = str(empty)
+        arguments = [str(assets.ANSIBLE / name), "--extra-vars", json.dumps(variables or {})]
         ended = subprocess.run(
             [sys.executable, "-P", "-m", "ansible.cli.playbook", *arguments],
             env=os.environ | environment,
@@ -45,7 +55,5 @@ def run(typed: Mapping[str, Any], inventory: Path | None) -> None:
             stdout=sys.stderr,
         )
         if ended.returncode:
-            error = scratch / "error"
-            raise LabError(
-                error.read_text() if error.exists() else "The playbook failed; see above"
-            )
+            faults = dict.fromkeys(map(json.loads, errors.read_text().splitlines()))
+            raise LabError(*faults or ["The playbook failed; see above"])

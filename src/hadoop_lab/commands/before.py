@@ -63,9 +63,12 @@ def _for_jar(home: Home, jar: str, arguments: list[str]) -> list[str]:
 
 
 def _format(home: Home, arguments: list[str]) -> None:
-    from hadoop_lab.cluster.node import lifecycle, storage
+    from hadoop_lab.cluster.locking import exclusive
+    from hadoop_lab.cluster.node import storage
 
-    with lifecycle.exclusive(home.run):
+    if "namenode" not in home.plan["daemons"]:
+        raise LabError(f"The NameNode is at {home.url('namenode')}, and hlab up has formatted it")
+    with exclusive(home.run):
         is_new = storage.format_once(home)
     folder = home.plan["storage"][storage.NAME_DIRS][0]
     kept = (

@@ -24,6 +24,9 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
         output.result(":".join(jvm.expand(entries) if rest else entries))
         return
     rest = before.prepare(home, script, subcommand, rest)
+    daemon = home.plan["daemons"].get(os.environ.get("SUPERVISOR_PROCESS_NAME"))
+    if daemon and daemon["kind"] == subcommand:
+        rest = [*daemon["arguments"], *rest]  # a further worker's own ports and folders
     main = table.SUBCOMMANDS[script].get(subcommand) or [_class_name(script, subcommand)]
     entries = jvm.class_path(home, with_tools=subcommand in table.NEED_TOOLS_JARS)
     java = [str(jvm.java(home)), *jvm.options(home, script, subcommand, log_level)]

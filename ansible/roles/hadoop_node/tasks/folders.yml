@@ -1,18 +1,5 @@
 ---
-- name: Make the state folder, for its owner alone
-  ansible.builtin.file:
-    path: "{{ hlab_plan.home }}"
-    state: directory
-    mode: "0700"
-
-# First of the files: it marks the folder as the kit's, and holds any hand edits to the site files.
-- name: Save the settings
-  ansible.builtin.copy:
-    content: "{{ hlab_plan.settings_text | string }}"
-    dest: "{{ hlab_plan.paths.settings_file }}"
-    mode: "0644"
-
-- name: Make its subfolders
+- name: Make the subfolders
   ansible.builtin.file:
     path: "{{ hlab_plan.paths[item] }}"
     state: directory
@@ -37,3 +24,11 @@
     src: launcher
     dest: "{{ hlab_plan.paths.hadoop }}/libexec/"
     mode: "0755"
+
+- name: Write the files that are the user's from then on
+  ansible.builtin.template:
+    src: "{{ playbook_dir }}/../hadoop-conf/{{ item }}.j2"
+    dest: "{{ hlab_plan.paths.conf }}/{{ item }}"
+    mode: "0644"
+    force: false
+  loop: [hadoop-env.sh, log4j.properties, dfs.exclude]

@@ -7,3 +7,4 @@ hadoop_plan_settings:
   port_offset: "{{ hlab_port_offset | default('') }}"
   properties: "{{ hlab_properties | default({}) }}"
   users: "{{ hlab_users | default([]) }}"
+  allow: "{{ hlab_allow | default([]) }}"

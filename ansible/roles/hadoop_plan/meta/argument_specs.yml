@@ -15,6 +15,12 @@ argument_specs:
       hlab_port_offset:
         type: int
         description: Added to every port.
+      hlab_address:
+        type: str
+        description: The name or address at which the other hosts reach this one.
+      hlab_allow:
+        type: list
+        description: Addresses and networks, besides the cluster's own, that may connect.
       hlab_properties:
         type: dict
         description: Hadoop properties by name. A key of your own is written file:name.

@@ -48,6 +48,7 @@ final class Recipe {
         site.get(MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS, "")
             + " "
             + site.get(MRJobConfig.MR_AM_COMMAND_OPTS, "");
+    options = options.replace("$HADOOP_HOME", System.getenv("HADOOP_HOME"));
     java.add(System.getenv("JAVA_HOME") + "/bin/java");
     java.addAll(Arrays.asList(options.trim().split("\\s+")));
   }

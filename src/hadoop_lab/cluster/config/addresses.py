@@ -1,6 +1,5 @@
 """The hosts, ports and folders that property values name."""
 
-import ipaddress
 import re
 from urllib.parse import unquote, urlsplit
 
@@ -26,14 +25,12 @@ def port(name: str, value: str) -> int:
     return int(digits)
 
 
-def leaves_loopback(name: str, value: str) -> bool:
+def named_host(name: str, value: str) -> str | None:
+    """The host in an address property, with every loopback address as localhost."""
     if not NAMES_A_HOST.fullmatch(name) or value.strip().lower() in ("", "true", "false"):
-        return False
+        return None
     host = re.sub(r"^\w+://|[:/].*$", "", value.strip())
-    try:
-        return not ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host != "localhost"
+    return "localhost" if re.fullmatch(r"127(\.\d+){3}", host) else host
 
 
 def folders(name: str, value: str) -> list[str]:

@@ -54,6 +54,7 @@ _NAMENODES = ("namenode", "secondarynamenode")
 _YARN = ("resourcemanager", "nodemanager", "historyserver")
 # The first matching prefix decides. Job settings travel with each job and restart nothing.
 READERS_OF_PREFIX: dict[str, tuple[str, ...]] = {
+    "dfs.replication": tuple(DAEMONS),  # YARN writes logs and history with it
     "dfs.namenode.rpc-address": tuple(DAEMONS),
     "dfs.namenode.servicerpc-address": (*_NAMENODES, "datanode"),
     "dfs.namenode.": _NAMENODES,

@@ -1,22 +1,24 @@
-"""Merges every source of settings, plans, and refuses with all faults at once."""
+"""Merges every source of settings, plans each host, and refuses with all faults at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hadoop_lab.cluster.config import hand_edits, preflight, properties
-from hadoop_lab.cluster.config.plan import make_plan
-from hadoop_lab.cluster.config.settings import Choices, Settings
+from hadoop_lab.cluster.config import hand_edits, network_checks, preflight, properties, topology
+from hadoop_lab.cluster.config.plan import make_plans
+from hadoop_lab.cluster.config.settings import SCALARS, Choices, Settings
+from hadoop_lab.cluster.config.topology import Host
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.errors import LabError
+from hadoop_lab.errors import LabError, MisuseError
 
 
 @dataclass(frozen=True)
 class Decision:
     settings: Settings
-    plan: dict[str, Any]
+    plan: dict[str, Any]  # the controller's
     notes: list[str]
+    plans: dict[str, dict[str, Any]]
 
 
 def decide(
@@ -24,35 +26,59 @@ def decide(
     hlab_python: str,
     typed: Mapping[str, Any],
     inventory: Mapping[str, Any] | None = None,
+    hosts: Sequence[Host] = (),
 ) -> Decision:
-    """`typed` holds hlab up's options, and `inventory` this run's inventory values, if any."""
+    """`facts` are the controller's, `typed` hlab up's options, `inventory` this run's inventory
+    values, if any, and `hosts` all the machines, if there are several."""
+    settings, notes = _merge(facts, typed, inventory)
+    choices = settings.effective
+    if len(hosts) < 2:
+        name = hosts[0].name if hosts else topology.THIS_MACHINE
+        hosts = [Host(name, facts, workers=choices.workers or 1)]
+    elif typed.get("workers"):
+        raise MisuseError("--workers is for one machine. Add or remove hosts in the inventory")
+
+    def named(host: Host, found: Iterable[str]) -> list[str]:
+        return [f"{host.name}: {fault}" if len(hosts) > 1 else fault for fault in found]
+
+    workers = sum(host.workers for host in hosts)
+    faults = [fault for host in hosts for fault in named(host, preflight.host_faults(host.facts))]
+    if len(hosts) > 1:
+        faults += [*network_checks.faults(hosts), *network_checks.storage_faults(hosts)]
+    if short := [
+        f for it in hosts for f in named(it, preflight.memory_faults(choices, it, workers))
+    ]:
+        faults += short
+        choices = replace(choices, memory=1 << 16)  # a workable budget, to find the other faults
+    try:
+        plans = make_plans(choices, hosts, hlab_python)
+    except LabError as fault:
+        raise LabError(*faults, *fault.args) from None
+    for host in hosts:
+        faults += named(host, preflight.plan_faults(plans[host.name], host.facts))
+    if faults:
+        raise LabError(*faults)
+    return Decision(settings, plans[topology.controller_of(hosts).name], notes, plans)
+
+
+def _merge(
+    facts: Mapping[str, Any], typed: Mapping[str, Any], inventory: Mapping[str, Any] | None
+) -> tuple[Settings, list[str]]:
     home = Home(Path(facts["home"]))
+    if facts["last_plan"] and not facts["last_plan"]["is_controller"]:
+        raise LabError(
+            f"{home.root} is a node of a cluster that another machine controls. "
+            "Run hlab up there, or set HLAB_HOME to another folder"
+        )
     wanted = Choices.parse(typed)
     settings = Settings.loads(facts["saved_settings"], home)
     if inventory is not None:
         settings = replace(settings, inventory=Choices.parse(inventory))
     overrides, notes = hand_edits.adopt(settings.overrides, facts, home)
     unset = typed.get("unset", ())
-    notes += _idle_unsets(overrides, unset)
-    settings = replace(settings, overrides=overrides.without(unset).under(wanted))
-
-    faults = list(preflight.host_faults(facts))
-    plannable = settings
-    if memory_faults := list(preflight.memory_faults(settings.effective, facts)):
-        faults += memory_faults
-        # Plan with a workable budget, only to find the other faults too.
-        plannable = replace(settings, overrides=replace(settings.overrides, memory_mb=1 << 14))
-    try:
-        plan = make_plan(plannable, facts, hlab_python)
-    except LabError as fault:
-        raise LabError(*faults, *fault.args) from None
-    if faults := faults + list(preflight.plan_faults(plan, facts)):
-        raise LabError(*faults)
-    return Decision(settings, plan, notes)
-
-
-def _idle_unsets(overrides: Choices, names: Sequence[str]) -> list[str]:
-    idle = [name for name in names if overrides.without([name]) == overrides]
-    for name in set(idle) - {"memory", "port-offset"}:
-        properties.qualify(name)  # refuses a misspelling
-    return [f"{name} was not among your saved settings" for name in idle]
+    idle = [name for name in unset if overrides.without([name]) == overrides]
+    for name in idle:
+        if name.replace("-", "_") not in SCALARS:
+            properties.qualify(name)  # refuses a misspelling
+    notes += [f"{name} was not among your saved settings" for name in idle]
+    return replace(settings, overrides=overrides.without(unset).under(wanted)), notes

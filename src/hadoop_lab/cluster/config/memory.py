@@ -1,17 +1,17 @@
 """Divides one memory budget among daemons, containers and heaps."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from hadoop_lab.errors import LabError
 
-DAEMONS_MB = 1280
+MASTER_MB = 896
+WORKER_MB = 384
+DAEMONS_MB = MASTER_MB + WORKER_MB
 STEP_MB = 128
 CONTAINER_MB = 1024
 SMALL_CONTAINER_MB = 768
-# The daemons, an application master and one task.
-SMALLEST_BUDGET_MB = DAEMONS_MB + 2 * SMALL_CONTAINER_MB
 HEAP_SHARE = 0.4
 
 
@@ -20,7 +20,6 @@ class Memory:
     budget_mb: int
     namenode_heap_mb: int
     daemon_heap_mb: int
-    node_mb: int
     master_mb: int
     map_mb: int
     reduce_mb: int
@@ -31,41 +30,51 @@ class Memory:
     step_mb: int
 
 
-def default_budget(machine_mb: int) -> int:
+def default_budget(machine_mb: int, least_mb: int = 0) -> int:
     """All of a small machine; half of a larger one, whose owner has other work open."""
-    return min(machine_mb, max(3072, machine_mb // 2), 16384)
+    return min(machine_mb, max(3072, least_mb, min(machine_mb // 2, 16384)))
 
 
-def divide(budget_mb: int, overrides: Mapping[str, str]) -> Memory:
+def least_budget(is_master: bool, workers: int, cluster_workers: int) -> int:
+    """A lone worker holds both a job's master and its task."""
+    containers = workers * (2 if cluster_workers == 1 else 1)
+    return MASTER_MB * is_master + WORKER_MB * workers + SMALL_CONTAINER_MB * containers
+
+
+def worker_share(
+    budget_mb: int, overrides: Mapping[str, str], is_master: bool = True, workers: int = 1
+) -> int:
+    """What each NodeManager on a machine may hand out."""
+    daemons_mb = max(MASTER_MB * is_master + WORKER_MB * workers, budget_mb // 6)
+    share_mb = (budget_mb - daemons_mb) // max(workers, 1) // STEP_MB * STEP_MB
+    return _chosen(overrides, "yarn.nodemanager.resource.memory-mb", share_mb)
+
+
+def divide(budget_mb: int, overrides: Mapping[str, str], workers_mb: Sequence[int]) -> Memory:
     """Sizes that the user has set are kept, and the others follow from them."""
 
-    def chosen(name: str, default: int) -> int:
-        value = overrides.get(name, str(default)).strip()
-        if not value.isdecimal() or not int(value):
-            raise LabError(f"{name} is {value!r}. Give a whole number of MB, such as {default}")
-        return int(value)
-
     def container(name: str) -> int:
-        return math.ceil(chosen(name, usual_mb) / step_mb) * step_mb
+        return math.ceil(_chosen(overrides, name, usual_mb) / step_mb) * step_mb
 
-    step_mb = chosen("yarn.scheduler.minimum-allocation-mb", STEP_MB)
-    left_mb = (budget_mb - max(DAEMONS_MB, budget_mb // 6)) // STEP_MB * STEP_MB
-    node_mb = chosen("yarn.nodemanager.resource.memory-mb", left_mb)
+    step_mb = _chosen(overrides, "yarn.scheduler.minimum-allocation-mb", STEP_MB)
+    node_mb, workers = min(workers_mb), len(workers_mb)
     usual_mb = CONTAINER_MB if node_mb >= 3 * CONTAINER_MB else SMALL_CONTAINER_MB
     master_mb = container("yarn.app.mapreduce.am.resource.mb")
     map_mb = container("mapreduce.map.memory.mb")
     reduce_mb = container("mapreduce.reduce.memory.mb")
     task_mb = max(map_mb, reduce_mb)
-    if master_mb + task_mb > node_mb:
+    # However many jobs wait and wherever their masters land, some node keeps room for a task.
+    most_masters = workers * ((node_mb - task_mb) // master_mb + 1) - 1
+    if most_masters < 1 or master_mb > node_mb:
         raise LabError(
-            f"A job needs {master_mb} MB for its master and {task_mb} MB for a task, but the "
+            f"A job needs {master_mb} MB for its master and {task_mb} MB for a task, but a "
             f"NodeManager has {node_mb} MB, so it would wait for ever. Raise --memory or "
             "yarn.nodemanager.resource.memory-mb, or make the containers smaller"
         )
-    # However many jobs wait, their masters leave room for a task, so one can always finish.
-    masters_mb = max(1, min(node_mb // 2, node_mb - task_mb) // master_mb) * master_mb
-    largest_mb = chosen(
-        "yarn.scheduler.maximum-allocation-mb", max(node_mb - masters_mb, master_mb)
+    masters = max(1, min(sum(workers_mb) // 2 // master_mb, most_masters))
+    always_free_mb = node_mb - masters // workers * master_mb
+    largest_mb = _chosen(
+        overrides, "yarn.scheduler.maximum-allocation-mb", max(always_free_mb, master_mb)
     )
     if largest_mb < max(master_mb, task_mb):
         raise LabError(
@@ -76,14 +85,20 @@ def divide(budget_mb: int, overrides: Mapping[str, str]) -> Memory:
         budget_mb=budget_mb,
         namenode_heap_mb=max(256, budget_mb // 16),
         daemon_heap_mb=max(192, budget_mb // 32),
-        node_mb=node_mb,
         master_mb=master_mb,
         map_mb=map_mb,
         reduce_mb=reduce_mb,
         master_heap_mb=int(master_mb * HEAP_SHARE),
         task_heap_mb=int(min(map_mb, reduce_mb) * HEAP_SHARE),
         # The scheduler rounds its limit up to a whole step, so round down here.
-        masters_share=math.floor(masters_mb / node_mb * 1e4) / 1e4,
+        masters_share=math.floor(masters * master_mb / sum(workers_mb) * 1e6) / 1e6,
         largest_mb=largest_mb,
         step_mb=step_mb,
     )
+
+
+def _chosen(overrides: Mapping[str, str], name: str, default: int) -> int:
+    value = overrides.get(name, str(default)).strip()
+    if not value.isdecimal() or not int(value):
+        raise LabError(f"{name} is {value!r}. Give a whole number of MB, such as {default}")
+    return int(value)

@@ -1,20 +1,22 @@
-"""The one pure function from settings and a host's facts to what that host should hold and run."""
+"""The one pure function from settings and facts to what each host should hold and run."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from hadoop_lab import assets
-from hadoop_lab.cluster.config import addresses, daemons, memory, properties, site_files, users
-from hadoop_lab.cluster.config.settings import Settings
-from hadoop_lab.cluster.digests import fingerprint
+from hadoop_lab.cluster.config import addresses, daemon_plans, memory, site_files, topology, users
+from hadoop_lab.cluster.config.settings import Choices
+from hadoop_lab.cluster.config.topology import LOCAL_NAME, Host, Shape
+from hadoop_lab.cluster.digests import fingerprint, sha256
 from hadoop_lab.cluster.facts import PROCESS_MARK
 from hadoop_lab.cluster.home import JAR_FOLDERS, Home
 from hadoop_lab.cluster.install.cache import Cache
 from hadoop_lab.cluster.install.java import AGENT_JAR
 
-HOST, ADDRESS = "localhost", "127.0.0.1"
+Plan = dict[str, Any]
+
 STORAGE = ("dfs.namenode.name.dir", "dfs.datanode.data.dir", "dfs.namenode.checkpoint.dir")
 HDFS_FOLDERS = {
     "staging": "/tmp/hadoop-yarn/staging",
@@ -45,14 +47,40 @@ INHERITED_BY_CONTAINERS = (
 )
 
 
-def make_plan(settings: Settings, facts: Mapping[str, Any], hlab_python: str) -> dict[str, Any]:
-    home, cache = Home(Path(facts["home"])), Cache(Path(facts["cache"]))
-    choices = settings.effective
-    overrides = {properties.bare(name): value for name, value in choices.properties.items()}
-    sizes = memory.divide(choices.memory_mb or memory.default_budget(facts["memory_mb"]), overrides)
-    agent = f"-javaagent:{home.hadoop / 'lib' / AGENT_JAR}={ADDRESS}"
-    workers = 1
-    further_users = [name for name in choices.users or () if name != facts["user"]]
+def make_plans(choices: Choices, hosts: Sequence[Host], hlab_python: str) -> dict[str, Plan]:
+    master, controller = topology.master_of(hosts), topology.controller_of(hosts)
+    workers = sum(host.workers for host in hosts)
+    shape = Shape(
+        master=master.host,
+        owner=controller.facts["user"],
+        accounts=sorted({host.facts["user"] for host in hosts}),
+        workers_mb=[worker_mb(choices, it, workers) for it in hosts for _ in range(it.workers)],
+        allowed=[*topology.own_addresses(hosts), *(choices.allow or ())] if hosts[1:] else [],
+    )
+    plans = {host.name: make_plan(choices, shape, host, hlab_python) for host in hosts}
+    added = controller.facts["added_packages"]
+    for host in hosts:
+        if not host.is_controller and added:
+            plans[host.name]["packages"] = fingerprint(added)
+    # Only these two watch every worker, so that adding one changes little on the others.
+    for watcher in (master, controller):
+        for host in hosts:
+            daemon_plans.watch_workers(plans[watcher.name], host, plans[host.name])
+    return plans
+
+
+def worker_mb(choices: Choices, host: Host, cluster_workers: int) -> int:
+    budget_mb = _budget(choices, host, cluster_workers)
+    return memory.worker_share(budget_mb, choices.values, host.is_master, host.workers)
+
+
+def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> Plan:
+    home, cache = Home(Path(host.facts["home"])), Cache(Path(host.facts["cache"]))
+    workers = len(shape.workers_mb)
+    sizes = memory.divide(_budget(choices, host, workers), choices.values, shape.workers_mb)
+    further_users = [name for name in choices.users or () if name not in shape.accounts]
+    # A job's settings are read on every node, and each has its own HADOOP_HOME.
+    hadoop_home = "$HADOOP_HOME" if shape.is_networked else home.hadoop
     environment = {
         PROCESS_MARK: str(home.root),
         "HLAB_PYTHON": str(home.job_python),
@@ -62,67 +90,77 @@ def make_plan(settings: Settings, facts: Mapping[str, Any], hlab_python: str) ->
     }
     path = ":".join([*home.tool_folders, *SYSTEM_PATH])
     variables = {
-        **{name: facts[name] for name in ("user", "group", "cores")},
-        "further_groups": users.group_mapping(further_users),
+        "user": shape.owner,
+        "cores": host.facts["cores"],
+        "groups": users.group_mapping(shape.accounts, further_users),
         "home": home,
-        "host": HOST,
+        "master": shape.master,
+        "host": host.host,
+        "is_networked": shape.is_networked,
         "port": lambda documented: documented + (choices.port_offset or 0),
         "workers": workers,
         "replication": min(3, workers),
         "memory": sizes,
+        "node_mb": worker_mb(choices, host, workers) if host.workers else min(shape.workers_mb),
         "hdfs": HDFS_FOLDERS,
-        "jvm_options": [agent, *JVM_OPTIONS],
+        "jvm_options": [_agent_option(hadoop_home), *JVM_OPTIONS],
         "container_variables": [*INHERITED_BY_CONTAINERS, *environment],
         "container_path": path,
         "class_path": [
             "$HADOOP_CONF_DIR",
             *(f"$HADOOP_HOME/share/hadoop/{f}/*" for f in JAR_FOLDERS),
         ],
-        "overrides": overrides,
+        "overrides": choices.values,
     }
     files = site_files.compose(variables, choices.properties)
     values = {entry["name"]: entry["value"] for entries in files.values() for entry in entries}
     built = {"runtime": str(cache.runtime), "jars": str(cache.jars), "java": str(cache.java)}
+    kit = {"package": str(assets.PACKAGE), "hlab_python": hlab_python}
+    if not host.is_controller:
+        kit = {"package": str(cache.kit / "hadoop_lab"), "hlab_python": str(home.job_python)}
+    storage = {name: addresses.folders(name, values[name]) for name in STORAGE}
     return {
         "home": str(home.root),
         "cache": str(cache.root),
-        "user": facts["user"],
+        "user": shape.owner,
         "workers": workers,
-        "address": ADDRESS,
+        "is_controller": host.is_controller,
+        "is_networked": shape.is_networked,
+        "address": host.address,
+        "allowed": list(shape.allowed),
+        "own_hosts": list(dict.fromkeys([LOCAL_NAME, shape.master, host.host])),
         "memory": asdict(sizes),
-        "built": built | {"package": str(assets.PACKAGE), "hlab_python": hlab_python},
+        "built": built | kit | {"role": _role_fingerprint()},
+        "packages": "",
         "paths": {name: str(place) for name, place in vars(home).items()},
         "environment": environment | {"PATH": path},
-        "agent_option": agent,
+        "agent_option": _agent_option(home.hadoop),
+        "jobs_agent_option": _agent_option(hadoop_home),
         "jvm_options": list(JVM_OPTIONS),
         "site_files": {
             file: {"stamp": site_files.stamp(entries), "properties": entries}
             for file, entries in files.items()
         },
         "properties": values,
-        "hdfs_folders": SHARED_HDFS_FOLDERS | {f"/user/{facts['user']}": "755"},
+        "sets_replication": "dfs.replication" in choices.values,
+        "hdfs_folders": SHARED_HDFS_FOLDERS | {f"/user/{shape.owner}": "755"},
         "hdfs_users": further_users,
-        "storage": {name: addresses.folders(name, values[name]) for name in STORAGE},
-        "pages": {
-            name: f"http://{HOST}:{addresses.port(daemon.page, values[daemon.page])}"
-            for name, daemon in daemons.DAEMONS.items()
-        },
-        "daemons": {name: _daemon(name, values, sizes, built) for name in daemons.DAEMONS},
+        "storage": storage,
+        "all_storage": daemon_plans.all_storage(host, values, storage),
+        **daemon_plans.for_host(shape, host, values, sizes, [JVM_OPTIONS, built]),
     }
 
 
-def _daemon(
-    name: str, values: Mapping[str, str], sizes: memory.Memory, built: Mapping[str, str]
-) -> dict[str, Any]:
-    daemon = daemons.DAEMONS[name]
-    heap_mb = sizes.namenode_heap_mb if name.endswith("namenode") else sizes.daemon_heap_mb
-    options = ["-Xms64m", "-Xmn32m", f"-Xmx{heap_mb}m"]
-    read = {key: value for key, value in values.items() if name in daemons.readers(key)}
-    return {
-        "script": daemon.script,
-        "group": daemon.group,
-        "ports": {key: addresses.port(key, values[key]) for key in daemon.addresses},
-        "jvm_options": options,
-        # A running daemon is restarted exactly when this changes.
-        "fingerprint": fingerprint(read, options, JVM_OPTIONS, built),
-    }
+def _budget(choices: Choices, host: Host, cluster_workers: int) -> int:
+    least_mb = memory.least_budget(host.is_master, host.workers, cluster_workers)
+    return choices.memory or memory.default_budget(host.facts["memory_mb"], least_mb)
+
+
+def _agent_option(hadoop_home: object) -> str:
+    return f"-javaagent:{hadoop_home}/lib/{AGENT_JAR}={hadoop_home}/etc/addresses"
+
+
+def _role_fingerprint() -> str:
+    """So that a new launcher or template is written even when no setting has changed."""
+    files = (assets.ANSIBLE / "roles" / "hadoop_node").rglob("*")
+    return fingerprint([sha256(file) for file in sorted(files) if file.is_file()])

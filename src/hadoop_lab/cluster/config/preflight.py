@@ -8,6 +8,7 @@ from typing import Any
 from hadoop_lab.cluster import facts as host
 from hadoop_lab.cluster.config import addresses, memory
 from hadoop_lab.cluster.config.settings import Choices
+from hadoop_lab.cluster.config.topology import Host
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.install.cache import Cache
 
@@ -39,31 +40,38 @@ def host_faults(facts: Facts) -> Iterator[str]:
         yield f"localhost is {facts['addresses']['localhost']}. Make it 127.0.0.1 in /etc/hosts"
 
 
-def memory_faults(choices: Choices, facts: Facts) -> Iterator[str]:
-    machine_mb, least_mb = facts["memory_mb"], memory.SMALLEST_BUDGET_MB
+def memory_faults(choices: Choices, machine: Host, cluster_workers: int) -> Iterator[str]:
+    machine_mb = machine.facts["memory_mb"]
+    least_mb = memory.least_budget(machine.is_master, machine.workers, cluster_workers)
+    needs = f"{machine.workers} workers need" if machine.workers > 1 else "a node needs"
     if machine_mb < least_mb:
         yield (
-            f"This machine or its container has {machine_mb} MB of memory, and a cluster needs "
-            f"{least_mb} MB. Give it 3 GB or more"
+            f"This machine or its container has {machine_mb} MB of memory, and {needs} "
+            f"{least_mb} MB. Give it {-(-least_mb // 1024)} GB or more"
         )
-    elif choices.memory_mb is not None and not least_mb <= choices.memory_mb <= machine_mb:
+    elif (
+        machine.is_node
+        and choices.memory is not None
+        and not least_mb <= choices.memory <= machine_mb
+    ):
         yield (
-            f"The memory budget is {choices.memory_mb} MB, but a cluster needs {least_mb} MB and "
-            f"this machine has {machine_mb} MB. Choose a --memory between them, such as 3g"
+            f"The memory budget is {choices.memory} MB, but {needs} {least_mb} MB and this "
+            f"machine has {machine_mb} MB. Choose a --memory between them"
         )
 
 
 def plan_faults(plan: Plan, facts: Facts) -> Iterator[str]:
     yield from _port_faults(plan, facts)
     for name, value in plan["properties"].items():
-        if addresses.leaves_loopback(name, value):
+        if addresses.named_host(name, value) not in (None, *plan["own_hosts"]):
+            place = " and ".join(plan["own_hosts"][1:]) or "this machine"
             yield (
-                f"{name}={value} reaches beyond this machine, and Hadoop lets whoever connects "
-                "run code as you. Use localhost, and an SSH tunnel for access from elsewhere"
+                f"{name}={value} reaches beyond {place}, and Hadoop lets whoever connects run code "
+                "as you. Keep the kit's host, and use an SSH tunnel for access from elsewhere"
             )
-        if name in GUARDED_OPTIONS and plan["agent_option"] not in value.split():
+        if name in GUARDED_OPTIONS and plan["jobs_agent_option"] not in value.split():
             yield (
-                f"{name} lacks {plan['agent_option']}, which keeps jobs' ports on loopback. "
+                f"{name} lacks {plan['jobs_agent_option']}, which keeps jobs' ports on loopback. "
                 "Add that option, or use mapred.child.java.opts for your own"
             )
     for name, paths in facts["filled_storage"].items():

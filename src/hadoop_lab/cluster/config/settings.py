@@ -1,12 +1,14 @@
 """The user's choices, as saved in HLAB_HOME/hadoop-lab.json."""
 
+import ipaddress
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from hadoop_lab.cluster.config import properties, users
+from hadoop_lab.cluster.config.workers import MOST_ON_ONE_MACHINE
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError, MisuseError
 
@@ -17,27 +19,24 @@ FORMAT = 1
 class Choices:
     """One layer of settings. None leaves the choice to a weaker layer."""
 
-    memory_mb: int | None = None
+    memory: int | None = None  # in MB
     port_offset: int | None = None
-    properties: dict[str, str] = field(default_factory=dict)
+    workers: int | None = None
     users: list[str] | None = None
+    allow: list[str] | None = None
+    properties: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def parse(cls, typed: Mapping[str, Any]) -> Self:
         """Check choices from the command line or an inventory, reporting every fault."""
         faults: list[str] = []
         parsed: dict[str, Any] = {"properties": {}}
-        scalars = {"memory": ("memory_mb", megabytes), "port_offset": ("port_offset", _offset)}
-        for name, (attribute, parse) in scalars.items():
+        for name, parse in SCALARS.items():
             try:
-                if typed.get(name) not in (None, ""):
-                    parsed[attribute] = parse(str(typed[name]))
+                if typed.get(name) not in (None, "", []):
+                    parsed[name] = parse(typed[name])
             except MisuseError as fault:
                 faults += fault.args
-        try:
-            parsed["users"] = users.parse(typed["users"]) if typed.get("users") else None
-        except MisuseError as fault:
-            faults += fault.args
         for name, value in (typed.get("properties") or {}).items():
             try:
                 parsed["properties"][properties.qualify(name)] = properties.as_value(name, value)
@@ -47,22 +46,22 @@ class Choices:
             raise MisuseError(*faults)
         return cls(**parsed)
 
+    @property
+    def values(self) -> dict[str, str]:
+        """The properties by their names alone."""
+        return {properties.bare(name): value for name, value in self.properties.items()}
+
     def under(self, stronger: "Choices") -> "Choices":
         chosen = {name: value for name, value in asdict(stronger).items() if value is not None}
         chosen["properties"] = self.without(stronger.properties).properties | stronger.properties
         return replace(self, **chosen)
 
     def without(self, names: Iterable[str]) -> "Choices":
-        """Drop properties by name, and "memory" or "port-offset"."""
+        """Drop properties, and options such as "memory" or "port-offset", by name."""
         dropped = {properties.current_name(properties.bare(name)) for name in names}
-        return replace(
-            self,
-            memory_mb=None if "memory" in dropped else self.memory_mb,
-            port_offset=None if "port-offset" in dropped else self.port_offset,
-            properties={
-                k: v for k, v in self.properties.items() if properties.bare(k) not in dropped
-            },
-        )
+        left: dict[str, Any] = {it: None for it in SCALARS if it.replace("_", "-") in dropped}
+        kept = {k: v for k, v in self.properties.items() if properties.bare(k) not in dropped}
+        return replace(self, properties=kept, **left)
 
 
 @dataclass(frozen=True)
@@ -70,6 +69,7 @@ class Settings:
     inventory: Choices = field(default_factory=Choices)  # as last read, so that a bare run keeps it
     overrides: Choices = field(default_factory=Choices)
     packages: list[str] = field(default_factory=list)  # from hlab pip install
+    hosts: list[dict[str, Any]] = field(default_factory=list)  # when there are several
 
     @property
     def effective(self) -> Choices:
@@ -87,7 +87,7 @@ class Settings:
                     f"this one reads up to {FORMAT}. Upgrade hadoop-lab"
                 )
             layers = Choices(**saved["inventory"]), Choices(**saved["overrides"])
-            return cls(*layers, saved["packages"])
+            return cls(*layers, saved["packages"], saved.get("hosts", []))
         except (ValueError, KeyError, TypeError) as fault:
             raise LabError(
                 f"{home.settings_file} is damaged ({fault!r}). Mend it, or empty it to return to "
@@ -108,13 +108,38 @@ class Settings:
         partial.replace(home.settings_file)
 
 
-def megabytes(size: str) -> int:
-    if not (match := re.fullmatch(r"(\d+(?:\.\d+)?) *(?:([mg])i?b?)?", size.strip().lower())):
+def megabytes(size: object) -> int:
+    if not (match := re.fullmatch(r"(\d+(?:\.\d+)?) *(?:([mg])i?b?)?", str(size).strip().lower())):
         raise MisuseError(f"The memory budget {size!r} is not a size. Give one such as 4g or 3072m")
     return int(float(match[1]) * (1024 if match[2] == "g" else 1))
 
 
-def _offset(text: str) -> int:
-    if not text.strip().isdecimal():
-        raise MisuseError(f"The port offset {text!r} is not a whole number. Give one such as 100")
-    return int(text)
+def _offset(typed: object) -> int:
+    if not str(typed).strip().isdecimal():
+        raise MisuseError(f"The port offset {typed!r} is not a whole number. Give one such as 100")
+    return int(str(typed))
+
+
+def _workers(typed: object) -> int:
+    if not str(typed).strip().isdecimal() or not 1 <= int(str(typed)) <= MOST_ON_ONE_MACHINE:
+        raise MisuseError(f"--workers is {typed!r}. One machine takes 1 to {MOST_ON_ONE_MACHINE}")
+    return int(str(typed))
+
+
+def _networks(listed: object) -> list[str]:
+    words = listed if isinstance(listed, list) else str(listed).replace(",", " ").split()
+    try:
+        return sorted({str(ipaddress.IPv4Network(str(word), strict=False)) for word in words})
+    except ValueError as fault:
+        raise MisuseError(
+            f"hlab_allow: {fault}. List addresses or networks, such as 192.0.2.7 or 192.0.2.0/24"
+        ) from None
+
+
+SCALARS: dict[str, Callable[[object], object]] = {
+    "memory": megabytes,
+    "port_offset": _offset,
+    "workers": _workers,
+    "users": users.parse,
+    "allow": _networks,
+}

@@ -23,6 +23,8 @@ def parse(listed: object) -> list[str]:
     return sorted(set(words))
 
 
-def group_mapping(names: Iterable[str]) -> str:
-    """Each user has a group of their own and a shared one, as on a Linux machine."""
-    return "".join(f"{name}={name},{SHARED_GROUP};" for name in names)
+def group_mapping(accounts: Iterable[str], further: Iterable[str]) -> str:
+    """The accounts that run the cluster are its superusers. A further user has a group of their
+    own and a shared one, as on a Linux machine."""
+    groups = dict.fromkeys(accounts, "supergroup") | {it: f"{it},{SHARED_GROUP}" for it in further}
+    return "".join(f"{name}={listed};" for name, listed in groups.items())

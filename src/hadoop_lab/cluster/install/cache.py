@@ -1,6 +1,7 @@
 """HLAB_CACHE's folders. Each built one is named after its inputs, so none changes once whole."""
 
 import json
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -9,9 +10,10 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from hadoop_lab import assets, output
+from hadoop_lab import assets
 from hadoop_lab.cluster.digests import fingerprint, sha256
 from hadoop_lab.cluster.home import configured_folder
+from hadoop_lab.cluster.locking import exclusive
 
 
 @cache
@@ -21,6 +23,22 @@ def read_lock(name: str) -> Any:
 
 def _lock_sums(*names: str) -> list[str]:
     return [sha256(assets.LOCKS / name) for name in names]
+
+
+def kit_files() -> dict[str, Path]:
+    """The kit's own files, by the names that they have in an installed wheel."""
+    folders = {f"hadoop_lab/_assets/{folder.name}": folder for folder in assets.FOLDERS}
+    return {
+        f"{name}/{file.relative_to(folder)}": file
+        for name, folder in {"hadoop_lab": assets.PACKAGE, **folders}.items()
+        for file in sorted(folder.rglob("*"))
+        if file.is_file() and not re.search(r"(^|/)(\.|__pycache__)", str(file.relative_to(folder)))
+    }
+
+
+@cache
+def _kit_fingerprint() -> str:
+    return fingerprint({name: sha256(file) for name, file in kit_files().items()})
 
 
 class Cache:
@@ -43,24 +61,32 @@ class Cache:
         sources = [sha256(source) for source in sorted(assets.JAVA.rglob("*.*"))]
         return self.root / f"java-{fingerprint(sources, _lock_sums('hadoop.json'))}"
 
+    @cached_property
+    def hlab_wheels(self) -> Path:
+        return self.root / f"hlab-wheels-{fingerprint(_lock_sums('hlab.txt'))}"
+
+    @property
+    def bundle(self) -> Path:
+        return self.root / f"bundle-{_kit_fingerprint()}"
+
+    @property
+    def kit(self) -> Path:
+        """The kit's code, where it came in a bundle."""
+        return self.root / f"kit-{_kit_fingerprint()}"
+
+    @property
+    def received(self) -> Path:
+        """Marks that all of this release's bundle has been installed."""
+        return self.root / f"received-{_kit_fingerprint()}"
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Hold the cache against other installers."""
-        from filelock import FileLock, Timeout
-
-        self.root.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.root / "install.lock")
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            output.progress(f"Waiting for another install into {self.root}")
-            lock.acquire()
-        try:
+        self.downloads.mkdir(parents=True, exist_ok=True)
+        with exclusive(self.downloads):
             # Whatever is here now was left by an install that was killed.
             shutil.rmtree(self.root / "scratch", ignore_errors=True)
             yield
-        finally:
-            lock.release()
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:

@@ -21,10 +21,10 @@ def missing_archives(cache: Cache, environment: str) -> list[dict[str, Any]]:
 
 
 def fetch_archives(cache: Cache, environment: str) -> None:
-    from hadoop_lab.cluster.install import download, mirrors
-
     if not (packages := missing_archives(cache, environment)):
         return
+    from hadoop_lab.cluster.install import download, mirrors
+
     channel = mirrors.channel_url()
     tls = ssl.create_default_context(cafile=mirrors.ca_bundle())
     for number, package in enumerate(packages, start=1):

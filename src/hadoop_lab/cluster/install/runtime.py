@@ -8,6 +8,7 @@ from hadoop_lab.cluster import programs
 from hadoop_lab.cluster.install import conda
 from hadoop_lab.cluster.install.cache import Cache
 
+SITE_PACKAGES = "lib/python3.11/site-packages"
 LINKED = "hadoop-lab-linked"
 FILLED = "hadoop-lab-filled"
 JDK_TOOLS = (
@@ -22,7 +23,7 @@ def python(cache: Cache) -> list[str | Path]:
 
 
 def pydoop_jars(runtime: Path) -> list[Path]:
-    return sorted(runtime.glob("lib/python3.11/site-packages/pydoop/*.jar"))
+    return sorted(runtime.glob(f"{SITE_PACKAGES}/pydoop/*.jar"))
 
 
 def is_linked(cache: Cache) -> bool:
@@ -47,21 +48,17 @@ def is_filled(cache: Cache) -> bool:
 
 
 def fill(cache: Cache) -> None:
-    options = ["--no-index", "--no-deps", "--force-reinstall", "--no-cache-dir"]
-    programs.run(
-        [
-            *python(cache),
-            "-m",
-            "pip",
-            "--isolated",
-            "install",
-            *options,
-            *sorted(cache.wheels.glob("*.whl")),
-        ],
-        env=os.environ | {"PIP_CONFIG_FILE": os.devnull},
-        failure=f"Could not install the wheels of {cache.wheels}:",
-    )
+    install_wheels(python(cache), cache.wheels)
     _mark(cache, FILLED)
+
+
+def install_wheels(interpreter: list[str | Path], folder: Path) -> None:
+    pip = ["-m", "pip", "--isolated", "install", "--no-index", "--no-deps", "--force-reinstall"]
+    programs.run(
+        [*interpreter, *pip, "--no-cache-dir", *sorted(folder.glob("*.whl"))],
+        env=os.environ | {"PIP_CONFIG_FILE": os.devnull},
+        failure=f"Could not install the wheels of {folder}:",
+    )
 
 
 def _make_java_home(runtime: Path) -> None:

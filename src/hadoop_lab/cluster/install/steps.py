@@ -31,3 +31,12 @@ def ensure(cache: Cache, name: str, *, check: bool = False) -> bool:
             if not step.is_current(cache):  # another installer may have done it meanwhile
                 step.install(cache)
     return True
+
+
+def ensure_all(cache: Cache) -> None:
+    for name in STEPS:
+        ensure(cache, name)
+
+
+def due(cache: Cache) -> list[str]:
+    return [name for name, step in STEPS.items() if not step.is_current(cache)]

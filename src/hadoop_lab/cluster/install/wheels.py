@@ -18,13 +18,7 @@ def is_current(cache: Cache) -> bool:
 
 
 def install(cache: Cache) -> None:
-    seals.reopen(cache.wheels)
-    output.progress("Fetching the runtime's Python packages")
-    _pip(
-        cache,
-        ["wheel", "--wheel-dir", cache.wheels, "--requirement", assets.LOCKS / "runtime.txt"],
-        f"pip could not fetch the runtime's packages. {NO_INDEX}",
-    )
+    _gather(cache, "runtime", cache.wheels)
     sdist = pydoop_sdist(cache)
     with cache.scratch() as scratch:
         conda.link(cache, "compiler", scratch / "compiler")
@@ -36,6 +30,22 @@ def install(cache: Cache) -> None:
             _build_environment(cache, scratch),
         )
     seals.seal(cache.wheels)
+
+
+def install_hlab_wheels(cache: Cache) -> None:
+    """hlab's own packages, for a bundle."""
+    _gather(cache, "hlab", cache.hlab_wheels)
+    seals.seal(cache.hlab_wheels)
+
+
+def _gather(cache: Cache, lock: str, folder: Path) -> None:
+    seals.reopen(folder)
+    output.progress(f"Fetching the Python packages of locks/{lock}.txt")
+    _pip(
+        cache,
+        ["wheel", "--wheel-dir", folder, "--requirement", assets.LOCKS / f"{lock}.txt"],
+        f"pip could not fetch the packages. {NO_INDEX}",
+    )
 
 
 def pydoop_sdist(cache: Cache) -> Path:

@@ -2,11 +2,14 @@
 
 import json
 import secrets
+import socket
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlsplit
 
-from hadoop_lab.cluster.facts import listening_ports
+from hadoop_lab.cluster.facts import CONNECT_SECONDS, listening_ports
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.node.supervisor import Process, Supervisor
@@ -25,7 +28,7 @@ class Health:
 
 def examine(home: Home, *, round_trip: bool = True, only: Collection[str] = ()) -> Health:
     states = daemon_states(home)
-    health = Health(daemons={name: states[name] for name in only or states})
+    health = Health(daemons={n: it for n, it in states.items() if not only or kind_of(n) in only})
     for name, daemon in health.daemons.items():
         if daemon["state"] != "running":
             health.problems.append(f"The {name} is {daemon['state']}")
@@ -40,6 +43,11 @@ def examine(home: Home, *, round_trip: bool = True, only: Collection[str] = ()) 
     return health
 
 
+def kind_of(daemon: str) -> str:
+    """ "datanode" for datanode, datanode2 and datanode@host."""
+    return daemon.partition("@")[0].rstrip("0123456789")
+
+
 def daemon_states(home: Home) -> dict[str, dict[str, Any]]:
     """A daemon is running once all its ports are open."""
     processes, open_ports = Supervisor(home).processes(), set(listening_ports().values())
@@ -51,7 +59,22 @@ def daemon_states(home: Home) -> dict[str, dict[str, Any]]:
         else:
             state = "stopped" if process.state in ("STOPPED", "STOPPING") else "dead"
         states[name] = {"state": state, "pid": process.pid or None}
+    elsewhere = {name: url for name, url in home.plan["pages"].items() if name not in states}
+    with ThreadPoolExecutor(32) as pool:
+        for name, state in zip(elsewhere, pool.map(_page_state, elsewhere.values()), strict=True):
+            states[name] = {"state": state, "pid": None}
     return states
+
+
+def _page_state(url: str) -> str:
+    page = urlsplit(url)
+    try:
+        socket.create_connection((page.hostname, page.port or 80), CONNECT_SECONDS).close()
+    except ConnectionRefusedError:
+        return "stopped"
+    except OSError:
+        return "unreachable"
+    return "running"
 
 
 def round_trip_fault(home: Home) -> str | None:
@@ -70,15 +93,15 @@ def round_trip_fault(home: Home) -> str | None:
 
 
 def _check_hdfs(home: Home, health: Health) -> None:
-    query = "/jmx?qry=Hadoop:service=NameNode,name=NameNodeInfo"
-    if not (beans := web.get_json(home, "namenode", query)["beans"]):
+    if not (info := web.namenode_bean(home, "NameNodeInfo")):
         health.problems.append("The namenode is loading its image")
         return
-    info = beans[0]
     health.space = {"capacity": info["Total"], "used": info["Used"], "free": info["Free"]}
+    planned = home.plan["datanodes"].values()
     health.datanodes = [
         {"address": node["xferaddr"], "state": node["adminState"], "blocks": node["numBlocks"]}
         for node in json.loads(info["LiveNodes"]).values()
+        if not planned or node["xferaddr"] in planned  # a retired one counts as live for a while
     ]
     _count(health, "DataNodes", len(health.datanodes), home.plan["workers"])
     if info["Safemode"]:

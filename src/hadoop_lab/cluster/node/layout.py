@@ -10,10 +10,10 @@ from pathlib import Path
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.install.cache import read_lock
 from hadoop_lab.cluster.install.java import AGENT_JAR, LAB_JAR
-from hadoop_lab.cluster.install.runtime import pydoop_jars
+from hadoop_lab.cluster.install.runtime import SITE_PACKAGES, pydoop_jars
+from hadoop_lab.cluster.node import packages
 from hadoop_lab.cluster.node.job_token import token_file
 
-SITE_PACKAGES = "lib/python3.11/site-packages"
 PYTEST_PLUGIN = "hadoop_lab.local.pytest_plugin"
 LAUNCHERS = {
     "bin": ("hadoop", "hdfs", "yarn", "mapred", "pydoop", "pydoop3"),
@@ -106,7 +106,11 @@ def _files(home: Home) -> dict[Path, str]:
         # So that the jobs' own pytest finds the kit's plug-in.
         plugin / "METADATA": "Metadata-Version: 2.1\nName: hlab-plugin\nVersion: 0\n",
         plugin / "entry_points.txt": f"[pytest11]\n{PYTEST_PLUGIN} = {PYTEST_PLUGIN}\n",
-        home.overlay / SITE_PACKAGES / "runtime.pth": f"{home.runtime / SITE_PACKAGES}\n",
+        home.overlay / SITE_PACKAGES / "runtime.pth": (
+            f"import site; site.addsitedir({str(packages.shipped(home))!r})\n"
+            * (not home.plan["is_controller"])
+            + f"{home.runtime / SITE_PACKAGES}\n"
+        ),
         **{
             home.job_python.with_name(name): script(home.job_python, module)
             for name, module in OVERLAY_SCRIPTS.items()

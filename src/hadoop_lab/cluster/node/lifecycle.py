@@ -1,16 +1,12 @@
 """Starts and stops daemons, and waits until the cluster is usable."""
 
-import contextlib
-import fcntl
-import os
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from pathlib import Path
 
-from hadoop_lab import output
 from hadoop_lab.cluster.digests import fingerprint, sha256
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import hdfs_folders, health, logs, ports, web
+from hadoop_lab.cluster.node import hdfs_folders, health, logs, ports, replication, web
 from hadoop_lab.cluster.node.supervisor import Supervisor
 from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.errors import LabError
@@ -24,24 +20,11 @@ USERS_FILES = ("hadoop-env.sh", "yarn-env.sh", "mapred-env.sh", "log4j.propertie
 STOPPED_FIRST = ("nodemanager", "historyserver", "secondarynamenode")
 
 
-@contextlib.contextmanager
-def exclusive(folder: Path) -> Iterator[None]:
-    """One holder at a time. The lock is the folder itself, and ends with its process."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            output.progress("Waiting for another command to finish with this cluster")
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
-
-
 def start(home: Home, names: Collection[str], *, check: bool = False) -> list[str]:
     """Start those daemons that are down, restart those whose settings changed, and name them."""
     supervisor = Supervisor(home)
+    if not check:
+        supervisor.follow_configuration()
     alive = {name for name, process in supervisor.processes().items() if process.is_alive}
     due = [name for name in names if name not in alive or _is_stale(home, name)]
     if check or not due:
@@ -62,14 +45,15 @@ def start(home: Home, names: Collection[str], *, check: bool = False) -> list[st
 
 
 def settle(home: Home, only: Collection[str] = ()) -> bool:
-    """Wait until the cluster, or a part, is usable. Tell whether HDFS folders had to be made."""
-    names = only or home.plan["daemons"]
+    """Wait until the cluster, or some kinds of daemon, is usable. Tell whether HDFS was changed."""
+    own = [name for name in home.plan["daemons"] if not only or health.kind_of(name) in only]
+    has_hdfs = not only or "namenode" in only
     safe_mode_since = None
-    made_folders = False
+    changed = False
 
     def problems() -> list[str]:
-        nonlocal safe_mode_since, made_folders
-        seen = health.examine(home, round_trip=False, only=names)
+        nonlocal safe_mode_since, changed
+        seen = health.examine(home, round_trip=False, only=only)
         safe_mode = [text for text in seen.problems if text.startswith(health.SAFE_MODE)]
         if safe_mode and len(seen.datanodes) >= home.plan["workers"]:
             safe_mode_since = safe_mode_since or time.monotonic()
@@ -78,27 +62,35 @@ def settle(home: Home, only: Collection[str] = ()) -> bool:
                     f"{safe_mode[0]}\nThe daemons are running. See what is missing: hdfs fsck /\n"
                     "To accept that and write again: hdfs dfsadmin -safemode leave"
                 )
-        if seen.problems or "namenode" not in names:
+        if seen.problems or not (has_hdfs and home.plan["is_controller"]):
             return seen.problems
         try:
-            made_folders |= hdfs_folders.make(home)
+            changed |= hdfs_folders.make(home)
         except web.ERRORS as fault:
             return [f"WebHDFS cannot make the users' folders: {fault}"]
         return [text] if (text := health.round_trip_fault(home)) else []
 
-    _wait(home, names, problems)
+    _wait(home, own, problems)
+    if has_hdfs and "namenode" in own and replication.follow(home, home.plan["workers"]):
+        replication.wait_for_copies(home)
+        changed = True
     start_resident(home)
-    return made_folders
+    return changed
 
 
 def start_resident(home: Home) -> None:
     """Start the resident client, last and without waiting: commands work before it is ready."""
     supervisor = Supervisor(home)
-    process = supervisor.processes().get(RESIDENT)
-    if not home.has_resident:
+    if not (home.has_resident and home.plan["is_controller"]):
         supervisor.stop([RESIDENT])
-    elif process and process.state in ("STOPPED", "FATAL"):
+        return
+    supervisor.ensure_running()  # a controller that is no node has nothing else to run
+    if supervisor.processes()[RESIDENT].state in ("STOPPED", "FATAL"):
         supervisor.start(RESIDENT)
+
+
+def is_running(home: Home) -> bool:
+    return bool(Supervisor(home).processes())
 
 
 def stop(home: Home, names: Collection[str]) -> None:
@@ -115,7 +107,7 @@ def stop_all(home: Home) -> bool:
 
 
 def _stop_in_order(supervisor: Supervisor, names: Collection[str]) -> None:
-    supervisor.stop(name for name in names if name in STOPPED_FIRST)
+    supervisor.stop(name for name in names if health.kind_of(name) in STOPPED_FIRST)
     supervisor.stop(names)
 
 

@@ -17,7 +17,7 @@ def format_once(home: Home, *, check: bool = False) -> bool:
     names = [Path(path) for path in home.plan["storage"][NAME_DIRS]]
     if any(map(_is_formatted, names)):
         return False
-    everywhere = [Path(path) for paths in home.plan["storage"].values() for path in paths]
+    everywhere = map(Path, home.plan["all_storage"])
     if filled := [str(path) for path in everywhere if holds_data(path)]:
         raise LabError(
             f"The NameNode's image is missing from {names[0]}, but there is HDFS data in "

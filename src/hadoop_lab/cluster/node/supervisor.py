@@ -63,6 +63,17 @@ class Supervisor:
             log = self.home.logs / "supervisor.log"
             raise LabError(f"The supervisor did not start; see {log}. {started.stderr.strip()}")
 
+    def follow_configuration(self) -> None:
+        """If it is running, drop the programs that its file no longer has, and add the new."""
+        if not self.processes():
+            return
+        ((added, changed, removed),) = self._call("reloadConfig")
+        self.stop(changed + removed)
+        for name in changed + removed:
+            self._call("removeProcessGroup", name)
+        for name in changed + added:
+            self._call("addProcessGroup", name)
+
     def start(self, name: str) -> None:
         self._call("startProcess", name, False)
 

@@ -1,6 +1,7 @@
 """Clients for the cluster's own HTTP interfaces."""
 
 from typing import Any
+from urllib.parse import quote
 
 import hdfs
 import requests
@@ -22,6 +23,24 @@ def webhdfs(home: Home) -> hdfs.InsecureClient:
     return hdfs.InsecureClient(
         home.url("namenode"), user, root=f"/user/{user}", session=session(), timeout=TIMEOUT_SECONDS
     )
+
+
+def webhdfs_call(home: Home, method: str, path: str, **query: str | int) -> Any:
+    """The NameNode's answer, or None if the path has gone."""
+    url = f"{home.url('namenode')}/webhdfs/v1{quote(path)}"
+    query["user.name"] = home.plan["user"]
+    with session() as client:
+        response = client.request(method, url, params=query, timeout=TIMEOUT_SECONDS)
+    if response.status_code == requests.codes.not_found:
+        return None
+    response.raise_for_status()
+    return response.json()
+
+
+def namenode_bean(home: Home, name: str) -> dict[str, Any]:
+    """One of the NameNode's JMX beans; empty while it loads its image."""
+    beans = get_json(home, "namenode", f"/jmx?qry=Hadoop:service=NameNode,name={name}")["beans"]
+    return dict(beans[0]) if beans else {}
 
 
 def get_json(home: Home, daemon: str, path: str) -> Any:

@@ -1,0 +1,67 @@
+"""The daemons in a host's plan: its own, and those elsewhere that it watches."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hadoop_lab.cluster.config import addresses, daemons, workers
+from hadoop_lab.cluster.config.memory import Memory
+from hadoop_lab.cluster.config.topology import Host, Shape
+from hadoop_lab.cluster.digests import fingerprint
+
+DATA_DIRS = "dfs.datanode.data.dir"
+
+
+def for_host(
+    shape: Shape, host: Host, values: Mapping[str, str], sizes: Memory, code: object
+) -> dict[str, Any]:
+    """`code` is whatever else should restart every daemon when it changes."""
+    own, pages = {}, {}
+    for kind, daemon in daemons.DAEMONS.items():
+        is_masters = daemon.group == "master"
+        for number in range(1, 2 if is_masters else host.workers + 1):
+            name = kind if number == 1 else f"{kind}{number}"
+            planned = _daemon(kind, values, workers.differences(number, values), sizes, code)
+            machine = shape.master if is_masters else host.host
+            pages[name] = f"http://{machine}:{planned['ports'][daemon.page]}"
+            if host.is_master or not is_masters:
+                own[name] = planned
+    return {"daemons": own, "pages": pages, "datanodes": {}}
+
+
+def watch_workers(plan: dict[str, Any], host: Host, hosts_plan: Mapping[str, Any]) -> None:
+    """Add a host's workers to those that `plan` waits for."""
+    running = hosts_plan["daemons"]
+    ports = [
+        it["ports"]["dfs.datanode.address"] for it in running.values() if it["kind"] == "datanode"
+    ]
+    for worker, port in zip(host.worker_ids(), ports, strict=True):
+        plan["datanodes"][worker] = f"{host.address}:{port}"
+    if hosts_plan is not plan:
+        names = [name for name, daemon in running.items() if daemon["group"] == "workers"]
+        plan["pages"] |= {f"{name}@{host.name}": hosts_plan["pages"][name] for name in names}
+
+
+def all_storage(host: Host, values: Mapping[str, str], first: Mapping[str, list[str]]) -> list[str]:
+    further = [workers.differences(n, values)[DATA_DIRS] for n in range(2, host.workers + 1)]
+    folders = [*first.values(), *(addresses.folders(DATA_DIRS, value) for value in further)]
+    return [folder for listed in folders for folder in listed]
+
+
+def _daemon(
+    kind: str, shared: Mapping[str, str], own: Mapping[str, str], sizes: Memory, code: object
+) -> dict[str, Any]:
+    daemon = daemons.DAEMONS[kind]
+    heap_mb = sizes.namenode_heap_mb if kind.endswith("namenode") else sizes.daemon_heap_mb
+    options = ["-Xms64m", "-Xmn32m", f"-Xmx{heap_mb}m"]
+    values = {**shared, **own}
+    read = {name: value for name, value in values.items() if kind in daemons.readers(name)}
+    return {
+        "kind": kind,
+        "script": daemon.script,
+        "group": daemon.group,
+        "ports": {name: addresses.port(name, values[name]) for name in daemon.addresses},
+        "jvm_options": options,
+        "arguments": [f"-D{name}={value}" for name, value in own.items() if name in read],
+        # A running daemon is restarted exactly when this changes.
+        "fingerprint": fingerprint(read, options, code),
+    }

@@ -1,0 +1,62 @@
+"""The machines of a cluster, and what each of them must know about the rest."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+LOCAL_NAME, LOCAL_ADDRESS = "localhost", "127.0.0.1"
+THIS_MACHINE = "this-machine"
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str  # in the inventory
+    facts: Mapping[str, Any]
+    host: str = LOCAL_NAME  # as the other machines know it
+    is_controller: bool = True
+    is_master: bool = True
+    workers: int = 1
+
+    @property
+    def address(self) -> str:
+        return str(self.facts["peers"].get(self.host, {}).get("address") or LOCAL_ADDRESS)
+
+    @property
+    def is_node(self) -> bool:
+        return self.is_master or bool(self.workers)
+
+    def worker_ids(self) -> list[str]:
+        machine = THIS_MACHINE if self.is_controller else self.name
+        return [f"{machine}/{number}" for number in range(1, self.workers + 1)]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What every host's plan has in common."""
+
+    master: str
+    owner: str  # the HDFS user
+    accounts: Sequence[str]  # those that run daemons
+    workers_mb: Sequence[int]  # each NodeManager's memory
+    allowed: Sequence[str] = ()  # addresses and networks that may connect, besides loopback
+
+    @property
+    def is_networked(self) -> bool:
+        return self.master != LOCAL_NAME
+
+
+def master_of(hosts: Sequence[Host]) -> Host:
+    return next(host for host in hosts if host.is_master)
+
+
+def controller_of(hosts: Sequence[Host]) -> Host:
+    return next(host for host in hosts if host.is_controller)
+
+
+def own_addresses(hosts: Sequence[Host]) -> list[str]:
+    """Every address from which one of these machines reaches another."""
+    sources = [peer["source"] for host in hosts for peer in host.facts["peers"].values()]
+    return sorted(
+        {*sources, *(host.facts["ssh_client"] for host in hosts if not host.is_controller)}
+        - {None, ""}
+    )

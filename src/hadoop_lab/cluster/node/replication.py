@@ -1,0 +1,54 @@
+"""Keeps the files' replication in step with the number of workers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from hadoop_lab import output
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.node import web
+from hadoop_lab.cluster.node.waiting import wait_while_moving
+
+MOST = 3
+STALL_SECONDS = 20
+
+
+def follow(home: Home, workers: int) -> bool:
+    """Give files that have the former default the new one, and none more copies than workers."""
+    record = home.storage / "workers"
+    former = int(record.read_text()) if record.exists() else workers
+    if former != workers:
+        old, new = min(MOST, former), min(MOST, workers)
+        if home.plan["sets_replication"]:  # the user's own default does not follow
+            new = min(old, workers)
+        _change(home, lambda copies: new if copies == old else min(copies, workers))
+    if former != workers or not record.exists():
+        home.storage.mkdir(exist_ok=True)
+        record.write_text(f"{workers}\n")
+    return former != workers
+
+
+def wait_for_copies(home: Home) -> None:
+    def lacking() -> int:
+        counts = namesystem(home)
+        return int(counts["UnderReplicatedBlocks"] + counts["PendingReplicationBlocks"])
+
+    if not wait_while_moving(lacking, STALL_SECONDS):
+        output.progress(f"{lacking()} blocks still lack a copy. See which: hdfs fsck /")
+
+
+def namesystem(home: Home) -> dict[str, Any]:
+    return web.namenode_bean(home, "FSNamesystem")
+
+
+def _change(home: Home, wanted: Callable[[int], int]) -> None:
+    # Not through the hdfs package, which reads #LATEST and % in names as its own syntax.
+    folders = [""]
+    while folders:
+        folder = folders.pop()
+        listing = web.webhdfs_call(home, "GET", f"{folder}/", op="LISTSTATUS")
+        for status in listing["FileStatuses"]["FileStatus"] if listing else ():
+            path, copies = f"{folder}/{status['pathSuffix']}", status["replication"]
+            if status["type"] == "DIRECTORY":
+                folders.append(path)
+            elif wanted(copies) != copies:
+                web.webhdfs_call(home, "PUT", path, op="SETREPLICATION", replication=wanted(copies))
