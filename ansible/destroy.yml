@@ -23,7 +23,6 @@
 - name: Delete the cluster
   hosts: master:workers:hlab_clients:hlab_leaving:hlab_retired
   gather_facts: false
-  any_errors_fatal: true
   tasks:
     - name: Delete what the kit made on the other hosts
       ansible.builtin.import_role:

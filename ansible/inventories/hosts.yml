@@ -13,7 +13,7 @@ all:
   children:
     master:
       hosts:
-        master:
+        head:
           ansible_host: 192.0.2.10
     workers:
       hosts:

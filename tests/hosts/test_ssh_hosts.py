@@ -97,6 +97,15 @@ def test_every_hosts_faults_come_together_before_anything_is_written(machines, c
     assert not any(state_folder(machines, name).exists() for name in ("master", *WORKERS))
 
 
+def test_a_host_that_does_not_answer_is_named(machines, controller):
+    machines.partition("worker2", is_cut=True)
+    try:
+        refused = controller.hlab("up", "-i", machines.inventory(WORKERS), check=False)
+    finally:
+        machines.partition("worker2", is_cut=False)
+    assert "Cannot look at worker2" in refused.stderr
+
+
 def test_the_playbook_provisions_and_then_changes_nothing(machines, controller):
     inventory = machines.inventory(WORKERS, **SETTINGS)
     controller.playbook("site.yml", "-i", inventory)

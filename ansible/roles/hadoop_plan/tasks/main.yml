@@ -15,6 +15,7 @@
   changed_when: false
   failed_when: false
   ignore_unreachable: true
+  any_errors_fatal: false
 
 - name: Note what the planner needs of this host
   ansible.builtin.set_fact:

@@ -12,9 +12,11 @@
   ansible.builtin.command:
     argv: "{{ hlab_node_step + ['start', 'workers'] }}"
   when: "'hlab_leaving' in group_names or hlab_plan.was_planned"
+  # A host may be leaving because it is broken. Whether its blocks are safe is decided next.
   ignore_unreachable: true
+  any_errors_fatal: false
+  failed_when: false
   register: hadoop_worker_former
-  check_mode: false
   changed_when: hadoop_worker_former.stdout == 'changed'
 
 - name: Move the blocks of those that leave
@@ -30,6 +32,7 @@
     argv: "{{ hlab_node_step + ['stop'] }}"
   when: "'hlab_leaving' in group_names"
   ignore_unreachable: true
+  any_errors_fatal: false
   register: hadoop_worker_stopped
   check_mode: false
   changed_when: hadoop_worker_stopped.stdout == 'changed'

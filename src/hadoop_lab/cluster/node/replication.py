@@ -1,5 +1,6 @@
 """Keeps the files' replication in step with the number of workers."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,7 @@ from hadoop_lab.cluster.node.waiting import wait_while_moving
 
 MOST = 3
 STALL_SECONDS = 20
+RECOUNT_SECONDS = 2  # the NameNode renews its counts once a second
 
 
 def follow(home: Home, workers: int) -> bool:
@@ -32,6 +34,7 @@ def wait_for_copies(home: Home) -> None:
         counts = namesystem(home)
         return int(counts["UnderReplicatedBlocks"] + counts["PendingReplicationBlocks"])
 
+    time.sleep(RECOUNT_SECONDS)
     if not wait_while_moving(lacking, STALL_SECONDS):
         output.progress(f"{lacking()} blocks still lack a copy. See which: hdfs fsck /")
 
