@@ -15,6 +15,7 @@
     - hadoop_plan
 
 - name: Retire the workers that leave
+  tags: [shrink]
   hosts: master:workers:hlab_leaving
   gather_facts: false
   any_errors_fatal: true

@@ -12,15 +12,9 @@ class CallbackModule(CallbackBase):
     CALLBACK_TYPE = "stdout"
     CALLBACK_NAME = "hlab_phases"
 
-    phase = ""
-
     def v2_playbook_on_play_start(self, play: Any) -> None:
-        self.phase = play.get_name()
-
-    def v2_runner_on_ok(self, result: Any) -> None:
-        if self.phase:  # a play that has nothing to do is not mentioned
-            self._display.display(self.phase, stderr=True)
-        self.phase = ""
+        if "shrink" not in play.tags:  # it seldom has work, and then says so itself
+            self._display.display(play.get_name(), stderr=True)
 
     def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
         outcome = result._result

@@ -22,6 +22,8 @@
     ansible_python_interpreter: >-
       {{ ansible_playbook_python if item.vars.ansible_connection | default('') == 'local'
          else item.vars.ansible_python_interpreter | default('python3') }}
+    # Ansible's own choice is the account's home, which may not exist whatever HOME says.
+    ansible_remote_tmp: "{{ '/tmp' if item.vars.ansible_connection | default('') == 'local' else omit }}"
     ansible_ssh_private_key_file: "{{ item.vars.ansible_ssh_private_key_file | default(omit) }}"
     ansible_ssh_common_args: "{{ item.vars.ansible_ssh_common_args | default(omit) }}"
     ansible_ssh_extra_args: "{{ item.vars.ansible_ssh_extra_args | default(omit) }}"

@@ -3,6 +3,7 @@
 - name: Run here on the Python that runs Ansible
   ansible.builtin.set_fact:
     ansible_connection: local
+    ansible_remote_tmp: /tmp
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
 
 - name: Install hlab
