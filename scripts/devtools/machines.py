@@ -125,7 +125,7 @@ class Machines:
         return file
 
     def playbook(self, name: str, *arguments: str | Path) -> list[str | Path]:
-        ansible = [sys.executable, "-m", "ansible.cli.playbook", assets.ANSIBLE / name]
+        ansible = [sys.executable, "-m", "ansible.cli.playbook", str(assets.ANSIBLE / name)]
         own = ["env", f"HLAB_CONTROLLER_PYTHON={sys.executable}"]
         return [*self.inside(CONTROLLER), *own, *ansible, *arguments]
 
