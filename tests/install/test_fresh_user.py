@@ -23,6 +23,7 @@ printf 'to be or not to be\\n' | hdfs dfs -put - line
 hlab run wordcount line counts
 hdfs dfs -cat 'counts/part-*'
 hlab destroy --yes
+hlab --help > /dev/null
 """
 COUNTS = "be\t2\nnot\t1\nor\t1\nto\t2\n"
 

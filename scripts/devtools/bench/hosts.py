@@ -41,7 +41,7 @@ def measure(inputs: Inputs) -> dict[str, float]:
 
         first, again = provision(), provision()
         job = ["run", EIGHT_MAPS, "wordcount", f"file:{inputs.get('books')}", "counts"]
-        run(*machines.inside(CONTROLLER), home.hadoop / "bin" / "hlab", *job)
+        run(*machines.inside(CONTROLLER), home.hlab, *job)
         tasks = f"jobs/{history('jobs', 'job')[0]['id']}/tasks"
         nodes = Counter(
             attempt["nodeHttpAddress"]

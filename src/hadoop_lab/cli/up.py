@@ -59,7 +59,7 @@ def command(inventory: Path | None, bundle: Path | None, **typed: object) -> Non
     home = Home()
     if not home.plan_file.exists():  # the inventory chose another folder; the playbook named it
         return
-    hlab = "hlab" if shutil.which("hlab") else home.hadoop / "bin" / "hlab"
+    hlab = "hlab" if shutil.which("hlab") else home.hlab
     output.progress("The cluster is up.")
     for title, daemon in {
         "HDFS": "namenode",

@@ -36,6 +36,8 @@ class Home:
         self.runtime = root / "runtime"  # a link into the cache: JDK, CPython and Pydoop
         self.java_home = self.runtime / "jdk"
         self.kit = root / "kit"  # holds the hadoop_lab package, for the runtime's Python
+        # Goes last on PATH: a shell that remembered this one would lose hlab at hlab destroy.
+        self.hlab = self.kit / "bin" / "hlab"
         self.overlay = root / "python"  # a venv over the runtime, for this cluster's packages
         self.job_python = self.overlay / "bin" / "python"
         self.storage = root / "hdfs"
@@ -93,7 +95,9 @@ class Home:
             "YARN_HOME": hadoop,
             "HADOOP_CONF_DIR": str(self.conf),
             "HDFSCLI_CONFIG": str(self.hdfscli_conf),
-            "PATH": os.pathsep.join(dict.fromkeys(self.tool_folders + others)),
+            "PATH": os.pathsep.join(
+                dict.fromkeys([*self.tool_folders, *others, str(self.hlab.parent)])
+            ),
         }
 
     def daemon_environment(self) -> dict[str, str]:

@@ -35,8 +35,7 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
             raise MisuseError(f"{script} takes no arguments, and was given {arguments[0]}")
         verb, part = script.removesuffix(".sh").split("-")
         if part == "all":
-            hlab = f"{home.hadoop}/bin/hlab"
-            os.execv(hlab, [hlab, "up" if verb == "start" else "down"])
+            os.execv(home.hlab, ["hlab", "up" if verb == "start" else "down"])
         kinds = HDFS if part == "dfs" else (*YARN, HISTORY)
         if home.plan["is_networked"] and home.plan["is_controller"]:
             _with_ansible(home, verb, *kinds)

@@ -113,7 +113,7 @@ class Cluster:
 
     def hlab(self, *arguments: object, check: bool = True) -> "subprocess.CompletedProcess[str]":
         # The jobs' Python can run these tests too, but has no Ansible.
-        launcher = Home().hadoop / "bin" / "hlab"
+        launcher = Home().hlab
         on_job_python = Path(sys.prefix) == Home().overlay
         hlab = [launcher] if on_job_python else [sys.executable, "-m", "hadoop_lab"]
         return self.run(*hlab, *arguments, check=check)

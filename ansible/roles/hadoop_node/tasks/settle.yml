@@ -11,5 +11,5 @@
   ansible.builtin.debug:
     msg:
       - "HDFS: {{ hlab_plan.pages.namenode }}  YARN: {{ hlab_plan.pages.resourcemanager }}"
-      - "Put hlab and Hadoop on your PATH: eval $({{ hlab_plan.paths.hadoop }}/bin/hlab env)"
+      - "Put hlab and Hadoop on your PATH: eval $({{ hlab_plan.paths.hlab }} env)"
   when: hlab_is_controller and not ansible_check_mode

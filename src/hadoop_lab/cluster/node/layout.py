@@ -93,7 +93,7 @@ def _files(home: Home) -> dict[Path, str]:
 
     plugin = home.overlay / SITE_PACKAGES / "hlab_plugin-0.dist-info"
     return {
-        home.hadoop / "bin" / "hlab": script(home.plan["built"]["hlab_python"], "hadoop_lab"),
+        home.hlab: script(home.plan["built"]["hlab_python"], "hadoop_lab"),
         home.kit / "launch.py": "from hadoop_lab.commands.launch import main\n\nmain()\n",
         home.hdfscli_conf: (
             "[global]\ndefault.alias = lab\n\n[hdfscli.command]\nlog.disable = true\n\n"
