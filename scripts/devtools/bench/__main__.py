@@ -44,16 +44,25 @@ CHOICES = list(dict.fromkeys([*GROUPS, *(row.case for row in ROWS)]))
     envvar="HLAB_TEST_DATA",
     help="The folder of the test data.",
 )
+@click.option(
+    "--skip", multiple=True, metavar="CASE", help="Leave out the rows that need this case."
+)
 @click.option("--chart", type=Path, help="Also draw the ratios into this picture file.")
 def main(
-    chosen: tuple[str, ...], repeats: int, patience: int, data: Path, chart: Path | None
+    chosen: tuple[str, ...],
+    repeats: int,
+    patience: int,
+    data: Path,
+    skip: tuple[str, ...],
+    chart: Path | None,
 ) -> None:
     """Time the kit beside stock Hadoop. The groups are small, commands, idle, files, large,
     transfer, daemons, hosts (needs root and sshd) and scale.
     With no names, all but the last two run."""
     chosen = chosen or tuple(name for name in GROUPS if name not in ("hosts", "scale"))
     rows = [row for name, them in GROUPS.items() for row in them if {name, row.case} & set(chosen)]
-    wanted = {key for row in rows for key in (("kit", row.case), *row.baselines)}
+    rows = [row for row in rows if not any(case in skip for _, case in row.needs)]
+    wanted = {key for row in rows for key in row.needs}
     samples: dict[tuple[str, str], list[float]] = {}
     faults: list[str] = []
     outputs: dict[str, set[str]] = {}
@@ -85,7 +94,7 @@ def main(
         if on_hosts:
             samples |= {("kit", case): [it] for case, it in hosts.measure(inputs).items()}
 
-    rows = [row for row in rows if samples.keys() >= {("kit", row.case), *row.baselines}]
+    rows = [row for row in rows if samples.keys() >= row.needs]
     output.result(report.table(rows, samples))
     if chart:
         report.chart(rows, samples, chart)

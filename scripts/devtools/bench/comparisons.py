@@ -1,4 +1,4 @@
-"""The rows of the result: a case of the kit's against the best of some baselines."""
+"""The rows of the result: a case of the kit's against a baseline."""
 
 from typing import NamedTuple
 
@@ -6,19 +6,20 @@ from typing import NamedTuple
 class Comparison(NamedTuple):
     title: str
     case: str
-    against: (
-        str  # "contender" on the same case, or "contender:case"; several are separated by spaces
-    )
+    against: str  # "contender" on the same case, or "contender:case"; empty for an absolute limit
     target: float
     unit: str = "s"
 
     @property
-    def baselines(self) -> list[tuple[str, str]]:
-        pairs = (entry.partition(":") for entry in self.against.split())
-        return [(contender, case or self.case) for contender, _, case in pairs]
+    def baseline(self) -> tuple[str, str]:
+        contender, _, case = self.against.partition(":")
+        return contender, case or self.case
+
+    @property
+    def needs(self) -> set[tuple[str, str]]:
+        return {("kit", self.case), self.baseline} if self.against else {("kit", self.case)}
 
 
-PYTHON_PEERS = "stock stock:big-streaming stock:big-mrjob"
 GROUPS = {
     "small": [
         Comparison("Pydoop, two lines", "tiny", "stock", 10),
@@ -45,7 +46,9 @@ GROUPS = {
         Comparison("1,000 small files", "files-1000", "kit:files-100", 1 / 3),
     ],
     "large": [
-        Comparison("257 MB word count", "big", PYTHON_PEERS, 3),
+        Comparison("257 MB word count", "big", "stock", 3),
+        Comparison("257 MB word count", "big", "stock:big-streaming", 3),
+        Comparison("257 MB word count", "big", "stock:big-mrjob", 3),
         Comparison("257 MB word count", "big", "stock:big-java", 2),
         Comparison("257 MB word count, no combiner", "big-uncombined", "stock", 8),
         Comparison("200 MB of unique keys", "unique", "stock", 2.5),

@@ -10,15 +10,8 @@ Samples = Mapping[tuple[str, str], list[float]]
 HEADER = ("Work", "Kit", "Against", "Baseline", "Ratio", "Target", "Met")
 
 
-def best_baseline(row: Comparison, samples: Samples) -> tuple[str, float]:
-    contender, case = min(row.baselines, key=lambda key: median(samples[key]))
-    return contender if case == row.case else f"{contender}: {case}", median(
-        samples[contender, case]
-    )
-
-
 def ratio(row: Comparison, samples: Samples) -> float:
-    return best_baseline(row, samples)[1] / median(samples["kit", row.case])
+    return median(samples[row.baseline]) / median(samples["kit", row.case])
 
 
 def table(rows: Sequence[Comparison], samples: Samples) -> str:
@@ -31,10 +24,10 @@ def _cells(row: Comparison, samples: Samples) -> tuple[str, ...]:
         return f"{value:,.0f} {row.unit}" if value >= 1000 else f"{value:.3g} {row.unit}"
 
     kit = median(samples["kit", row.case])
-    if not row.baselines:
+    if not row.against:
         met = "yes" if kit < row.target else "**no**"
         return row.title, figure(kit), "", "", "", f"under {row.target:g}", met
-    name, baseline = best_baseline(row, samples)
+    name, baseline = row.against, median(samples[row.baseline])
     gain = ratio(row, samples)
     met = "yes" if gain >= row.target else "**no**"
     return row.title, figure(kit), name, figure(baseline), f"{gain:.3g}x", f"{row.target:.2g}x", met
@@ -43,8 +36,8 @@ def _cells(row: Comparison, samples: Samples) -> tuple[str, ...]:
 def chart(rows: Sequence[Comparison], samples: Samples, file: Path) -> None:
     from matplotlib.figure import Figure
 
-    rows = [row for row in rows if row.baselines and row.baselines[0][0] != "kit"]
-    labels = [f"{row.title} ({best_baseline(row, samples)[0]})" for row in rows]
+    rows = [row for row in rows if row.baseline[0] not in ("", "kit")]
+    labels = [f"{row.title} ({row.against})" for row in rows]
     figure = Figure(figsize=(9, 0.3 * len(rows) + 1.2), layout="constrained")
     axes = figure.subplots()
     gains = [ratio(row, samples) for row in rows]
