@@ -88,7 +88,8 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> P
         "PYTHONHASHSEED": "0",
         "MALLOC_ARENA_MAX": "2",
     }
-    path = ":".join([*home.tool_folders, *SYSTEM_PATH])
+    # As the launchers leave it: the waiting JVM serves only containers with the NodeManager's PATH.
+    path = ":".join([*home.tool_folders, *SYSTEM_PATH, str(home.hlab.parent)])
     variables = {
         "user": shape.owner,
         "cores": host.facts["cores"],
