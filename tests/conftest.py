@@ -5,8 +5,8 @@ import pytest
 
 from hadoop_lab.cluster.install import steps
 from hadoop_lab.cluster.install.cache import Cache
-from hadoop_lab.local.testing import Cluster
-from tests.support import CHECKOUT, Lab, free_offset
+from hadoop_lab.local.testing import Cluster, free_offset
+from tests.support import CHECKOUT, Lab
 
 
 def pytest_addoption(parser):

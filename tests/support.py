@@ -6,18 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from hadoop_lab.cluster import facts
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.install.cache import Cache
 
 CHECKOUT = Path(__file__).resolve().parents[1]
-# These put every port outside the range that Linux lends to outgoing connections.
-OFFSETS = range(12000, 12800, 100)
-
-
-def free_offset():
-    listening = set(facts.listening_ports().values())
-    return next(offset for offset in OFFSETS if not listening & {9000 + offset, 8088 + offset})
 
 
 def run(*arguments, env=None, check=True, **options):

@@ -12,7 +12,8 @@ import pytest
 
 from hadoop_lab.cluster import facts
 from hadoop_lab.cluster.node import web
-from tests.support import Lab, examples_jar, free_offset
+from hadoop_lab.local.testing import free_offset
+from tests.support import Lab, examples_jar
 
 AWKWARD = "<a href='x'>&amp; {{ 7 * 7 }} {% raw %} $(id) %(here)s é"
 INVENTORY = """

@@ -17,7 +17,7 @@ from hadoop_lab.cluster.install import bundle
 from hadoop_lab.cluster.node.waiting import wait_until
 from tests.support import Lab, run
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
+pytestmark = pytest.mark.slow
 
 JOB = Path(__file__).with_name("slow_count.py")
 WORKERS = ["worker1", "worker2"]

@@ -7,7 +7,8 @@ import tempfile
 
 import pytest
 
-from tests.support import Lab, free_offset
+from hadoop_lab.local.testing import free_offset
+from tests.support import Lab
 
 pytestmark = pytest.mark.slow
 

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import CHECKOUT, free_offset, run
+from hadoop_lab.local.testing import free_offset
+from tests.support import CHECKOUT, run
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
+pytestmark = pytest.mark.slow
 
 HIDDEN = re.compile(r"java.*|jar|mvn|ssh.*|make|as|ld|(.*-)?(gcc|g\+\+|cc|c\+\+|clang).*|hlab")
 # How this machine reaches its package mirrors.

@@ -13,7 +13,8 @@ import pytest
 from devtools.shell_cases import suite
 from devtools.shell_cases.replay import Replay
 from hadoop_lab.cluster import facts
-from tests.support import Lab, examples_jar, free_offset
+from hadoop_lab.local.testing import free_offset
+from tests.support import Lab, examples_jar
 from tests.tutorials.typed import TEXT, counted, site_file
 
 INVENTORY = """

@@ -10,9 +10,6 @@ import pytest
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.local import testing
 
-# These keep every port outside the range that Linux lends to outgoing connections.
-_OFFSETS = range(12050, 12800, 100)
-
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption(
@@ -27,14 +24,10 @@ def cluster() -> Iterator[testing.Cluster]:
     if yours.hlab("status", check=False).returncode == 0:
         yield yours
         return
-    from hadoop_lab.cluster import facts
-
-    taken = set(facts.listening_ports().values())
-    offset = next(offset for offset in _OFFSETS if not taken & {9000 + offset, 8088 + offset})
     with tempfile.TemporaryDirectory(prefix="hlab-test-") as folder:
         made = testing.Cluster(Home(Path(folder, "home")))
         try:
-            made.hlab("up", "--port-offset", offset)
+            made.hlab("up", "--port-offset", testing.free_offset())
             yield made
         finally:
             made.hlab("destroy", "--yes")

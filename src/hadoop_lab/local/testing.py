@@ -83,6 +83,15 @@ def run_job(
         return Result(parts, json.loads(counters.read_bytes()), console)
 
 
+def free_offset() -> int:
+    """A port offset that no running cluster has. These keep every port outside the range that
+    Linux lends to outgoing connections, and no two of them share a port."""
+    from hadoop_lab.cluster import facts
+
+    taken = set(facts.listening_ports().values())
+    return next(n for n in range(12000, 12800, 100) if not taken & {9000 + n, 8088 + n})
+
+
 class Cluster:
     """A real HDFS and YARN."""
 

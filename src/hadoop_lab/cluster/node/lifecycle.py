@@ -12,12 +12,15 @@ from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.errors import LabError
 
 RESIDENT = "client"
+HISTORY = "historyserver"
 START_SECONDS = 120
 # With every DataNode in, safe mode that lasts longer than this will not end by itself.
 SAFE_MODE_SECONDS = 15
 USERS_FILES = ("hadoop-env.sh", "yarn-env.sh", "mapred-env.sh", "log4j.properties")
+# These need the NameNode, and the first sleeps for 10 s if it meets one that is still starting.
+STARTED_SECOND = (HISTORY, "secondarynamenode")
 # These use the others while they stop: to hand in logs, history and a checkpoint.
-STOPPED_FIRST = ("nodemanager", "historyserver", "secondarynamenode")
+STOPPED_FIRST = ("nodemanager", *STARTED_SECOND)
 
 
 def start(home: Home, names: Collection[str], *, check: bool = False) -> list[str]:
@@ -33,14 +36,13 @@ def start(home: Home, names: Collection[str], *, check: bool = False) -> list[st
     _stop_in_order(supervisor, due)
     needed = [port for name in due for port in home.plan["daemons"][name]["ports"].values()]
     with ports.reserved(home.plan["address"], needed):
-        first = [name for name in due if name != "historyserver"]
+        first = [name for name in due if name not in STARTED_SECOND]
         _launch(home, first)
-        if "historyserver" in due:
-            # It sleeps for 10 s if it meets a NameNode that is still starting.
+        if second := [name for name in due if name in STARTED_SECOND]:
             _wait_for_ports(home, first, {"namenode"}.intersection(first))
-            _launch(home, ["historyserver"])
-        # It may also need a writable HDFS, and so DataNodes: only settle() waits for it.
-        _wait_for_ports(home, due, first)
+            _launch(home, second)
+        # The history server may need a writable HDFS, and so DataNodes: settle() waits for it.
+        _wait_for_ports(home, due, [name for name in due if name != HISTORY])
     return due
 
 
@@ -50,9 +52,10 @@ def settle(home: Home, only: Collection[str] = ()) -> bool:
     has_hdfs = not only or "namenode" in only
     safe_mode_since = None
     changed = False
+    is_untried = has_hdfs and home.plan["is_controller"]
 
     def problems() -> list[str]:
-        nonlocal safe_mode_since, changed
+        nonlocal safe_mode_since, changed, is_untried
         seen = health.examine(home, round_trip=False, only=only)
         safe_mode = [text for text in seen.problems if text.startswith(health.SAFE_MODE)]
         if safe_mode and len(seen.datanodes) >= home.plan["workers"]:
@@ -62,13 +65,17 @@ def settle(home: Home, only: Collection[str] = ()) -> bool:
                     f"{safe_mode[0]}\nThe daemons are running. See what is missing: hdfs fsck /\n"
                     "To accept that and write again: hdfs dfsadmin -safemode leave"
                 )
-        if seen.problems or not (has_hdfs and home.plan["is_controller"]):
+        # WebHDFS's first use is slow, so it overlaps the start of the history server.
+        if not is_untried or any(HISTORY not in text for text in seen.problems):
             return seen.problems
         try:
             changed |= hdfs_folders.make(home)
         except web.ERRORS as fault:
             return [f"WebHDFS cannot make the users' folders: {fault}"]
-        return [text] if (text := health.round_trip_fault(home)) else []
+        if text := health.round_trip_fault(home):
+            return [text]
+        is_untried = False
+        return seen.problems
 
     _wait(home, own, problems)
     if has_hdfs and "namenode" in own and replication.follow(home, home.plan["workers"]):
