@@ -6,8 +6,9 @@ PACKAGE = Path(__file__).resolve().parent
 ROOT = PACKAGE / "_assets" if (PACKAGE / "_assets").is_dir() else PACKAGE.parents[1]
 
 ANSIBLE = ROOT / "ansible"
+DOCKER = ROOT / "docker"
 HADOOP_CONF = ROOT / "hadoop-conf"
 JAVA = ROOT / "java"
 JOBS = ROOT / "jobs"
 LOCKS = ROOT / "locks"
-FOLDERS = (ANSIBLE, HADOOP_CONF, JAVA, JOBS, LOCKS)
+FOLDERS = (ANSIBLE, DOCKER, HADOOP_CONF, JAVA, JOBS, LOCKS)

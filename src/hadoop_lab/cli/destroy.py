@@ -1,5 +1,3 @@
-import sys
-
 import click
 
 from hadoop_lab import output
@@ -10,16 +8,15 @@ from hadoop_lab.errors import LabError
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 def command(yes: bool) -> None:
     """Stop the cluster and delete its HDFS, settings and logs. The download cache stays."""
-    from hadoop_lab.cluster import local
+    from hadoop_lab.cluster import control
     from hadoop_lab.cluster.home import Home
 
     home = Home()
     if not home.settings_file.exists():
         output.progress(f"There is no cluster in {home.root}; nothing was deleted.")
         return
-    if not yes:
-        output.progress(f"Delete the cluster in {home.root}, with every file in its HDFS? [y/N]")
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise LabError("Nothing was deleted. To delete without being asked: hlab destroy --yes")
-    local.destroy(home)
+    question = f"Delete the cluster in {home.root}, with every file in its HDFS?"
+    if not (yes or output.agrees(question)):
+        raise LabError("Nothing was deleted. To delete without being asked: hlab destroy --yes")
+    control.destroy(home)
     output.progress(f"Deleted the cluster in {home.root}.")

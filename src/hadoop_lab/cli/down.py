@@ -6,8 +6,8 @@ from hadoop_lab import output
 @click.command()
 def command() -> None:
     """Stop the cluster and keep its data."""
-    from hadoop_lab.cluster import local
+    from hadoop_lab.cluster import control
     from hadoop_lab.cluster.home import Home
 
-    was_running = local.down(Home())
+    was_running = control.down(Home())
     output.progress("Stopped; the data is kept." if was_running else "The cluster is not running.")

@@ -5,6 +5,8 @@ from pathlib import Path
 import click
 
 from hadoop_lab import output
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.errors import LabError, MisuseError
 
 
 def _split_properties(
@@ -14,6 +16,14 @@ def _split_properties(
         if "=" not in pair:
             raise click.BadParameter(f"{pair!r} is not key=value, such as dfs.replication=1")
     return dict(pair.split("=", 1) for pair in typed)
+
+
+def _deeper_causes(said: str) -> list[str]:
+    from hadoop_lab import diagnose
+
+    if not Home().plan_file.exists():
+        return []
+    return [str(it) for it in diagnose.examine(Home(), diagnose.OF_A_START) if it.cause not in said]
 
 
 @click.command()
@@ -34,6 +44,7 @@ def _split_properties(
     multiple=True,
     help="Forget a saved property, or an option such as memory.",
 )
+@click.option("--docker", is_flag=True, help="Run the cluster in containers; macOS needs this.")
 @click.option(
     "-i",
     "--inventory",
@@ -47,15 +58,19 @@ def _split_properties(
 )
 def command(inventory: Path | None, bundle: Path | None, **typed: object) -> None:
     """Install, configure and start the cluster. Choices are remembered."""
-    from hadoop_lab.cluster import local
-    from hadoop_lab.cluster.home import Home
+    from hadoop_lab.cluster import control
 
     if bundle:
         from hadoop_lab.cluster.install.bundle import install
         from hadoop_lab.cluster.install.cache import Cache
 
         install(bundle, Cache())
-    local.up(Home(), typed, inventory)
+    try:
+        control.up(Home(), typed, inventory)
+    except MisuseError:
+        raise
+    except LabError as fault:
+        raise LabError(*fault.args, *_deeper_causes(str(fault))) from None
     home = Home()
     if not home.plan_file.exists():  # the inventory chose another folder; the playbook named it
         return

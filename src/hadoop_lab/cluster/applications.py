@@ -1,10 +1,34 @@
 """What the ResourceManager knows of an application."""
 
+import contextlib
+from typing import Any
+
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.node.waiting import wait_until
 
 AGGREGATION_SECONDS = 20
+KILL_SECONDS = 5
+UNFINISHED = "NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING"
+
+
+def unfinished(home: Home) -> list[dict[str, Any]]:
+    listed = web.get_json(home, "resourcemanager", f"/ws/v1/cluster/apps?states={UNFINISHED}")
+    return list((listed["apps"] or {}).get("app", ()))
+
+
+def kill_all(home: Home) -> None:
+    """Before a stop: the ResourceManager would run them again at its next start."""
+    with contextlib.suppress(*web.ERRORS), web.session() as client:
+        for app in (running := unfinished(home)):
+            client.put(
+                f"{home.url('resourcemanager')}/ws/v1/cluster/apps/{app['id']}/state",
+                params={"user.name": home.plan["user"]},
+                json={"state": "KILLED"},
+                timeout=KILL_SECONDS,
+            )
+        if running:
+            wait_until(lambda: not unfinished(home), KILL_SECONDS, interval=0.1)
 
 
 def wait_for_logs(home: Home, application: str) -> None:

@@ -82,13 +82,13 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
         },
         "shipped_packages": _text(home / "python" / "shipped" / ".fingerprint"),
         "foreign_ports": _foreign_ports(home),
-        "home_entries": _entries(home),
-        "cache_entries": _entries(cache),
+        "home_entries": entries(home),
+        "cache_entries": entries(cache),
         "saved_settings": _text(home / "hadoop-lab.json"),
         "last_plan": last_plan,
         "site_files": {
             file.name: _text(file)
-            for file in map(conf.joinpath, _entries(conf))
+            for file in map(conf.joinpath, entries(conf))
             if file.suffix == ".xml"
         },
         "filled_storage": {
@@ -99,7 +99,7 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
 
 
 def holds_data(storage: Path) -> bool:
-    return bool(_entries(storage / "current"))
+    return bool(entries(storage / "current"))
 
 
 def memory_mb(proc: Path = Path("/proc"), cgroups: Path = Path("/sys/fs/cgroup")) -> int:
@@ -138,7 +138,7 @@ def _foreign_ports(home: Path) -> list[int]:
     """The ports on which something other than this cluster listens."""
     ports = {**listening_ports(), **listening_ports("tcp6")}
     for pid in cluster_pids(home):
-        for descriptor in _entries(Path(f"/proc/{pid}/fd")):
+        for descriptor in entries(Path(f"/proc/{pid}/fd")):
             with contextlib.suppress(OSError):
                 ports.pop(os.readlink(f"/proc/{pid}/fd/{descriptor}"), None)
     return sorted(set(ports.values()))
@@ -182,7 +182,7 @@ def _peer(name: str, port: int) -> dict[str, str | None]:
     return seen
 
 
-def _entries(path: Path) -> list[str]:
+def entries(path: Path) -> list[str]:
     try:
         return sorted(os.listdir(path))
     except OSError:

@@ -10,6 +10,7 @@ from hadoop_lab.errors import LabError
 
 # The folders under share/hadoop, in class path order. tools/lib is left off, as in Hadoop.
 JAR_FOLDERS = ("lab", "common", "hdfs", "yarn", "mapreduce", "common/lib")
+CONTAINER_HOME = "/opt/lab/home"  # as docker/Dockerfile has it
 
 
 def configured_folder(variable: str, kind: str) -> Path:
@@ -26,6 +27,7 @@ class Home:
         self.root = root = root or configured_folder("HLAB_HOME", "data")
         self.settings_file = root / "hadoop-lab.json"  # also marks the folder as the kit's
         self.plan_file = root / "node.json"
+        self.restore_journal = root / "restoring.json"
         self.hadoop = root / "hadoop"
         self.conf = self.hadoop / "etc" / "hadoop"
         self.share = self.hadoop / "share" / "hadoop"
@@ -50,7 +52,8 @@ class Home:
     def owned(self) -> list[Path]:
         """All that the kit makes here, with the marker last."""
         folders = [self.storage, self.yarn, self.tmp, self.logs, self.hadoop, self.overlay]
-        return [self.plan_file, *folders, self.kit, self.runtime, self.run, self.settings_file]
+        files = [self.plan_file, self.restore_journal]
+        return [*files, *folders, self.kit, self.runtime, self.run, self.settings_file]
 
     @cached_property
     def plan(self) -> dict[str, Any]:
@@ -60,6 +63,11 @@ class Home:
         except FileNotFoundError:
             raise LabError(f"There is no cluster in {self.root}. Make one: hlab up") from None
         return plan
+
+    @property
+    def docker(self) -> str:
+        """The Compose project, if this folder only controls containers."""
+        return str(self.plan.get("docker", "")) if self.plan_file.exists() else ""
 
     def setting(self, name: str) -> str | None:
         """A property's value as the site files were rendered; None leaves Hadoop's default."""
@@ -80,20 +88,20 @@ class Home:
     def tool_folders(self) -> list[str]:
         """What goes in front of PATH."""
         folders = [self.hadoop / "bin", self.hadoop / "sbin", self.java_home / "bin"]
-        return [*map(str, folders), str(self.job_python.parent)]
+        return list(map(str, folders[:1] if self.docker else [*folders, self.job_python.parent]))
 
     def environment(self) -> dict[str, str]:
         """The variables that `hlab env` exports."""
         hadoop = str(self.hadoop)
         others = os.environ.get("PATH", os.defpath).split(os.pathsep)
         homes = ("HOME", "PREFIX", "COMMON_HOME", "HDFS_HOME", "MAPRED_HOME", "YARN_HOME")
+        for_java = {"JAVA_HOME": str(self.java_home), "HADOOP_CONF_DIR": str(self.conf)}
         return {
             "HLAB_HOME": str(self.root),
             "HLAB_CACHE": self.plan["cache"],
-            "JAVA_HOME": str(self.java_home),
             **{f"HADOOP_{name}": hadoop for name in homes},
             "YARN_HOME": hadoop,
-            "HADOOP_CONF_DIR": str(self.conf),
+            **({} if self.docker else for_java),
             "HDFSCLI_CONFIG": str(self.hdfscli_conf),
             "PATH": os.pathsep.join(
                 dict.fromkeys([*self.tool_folders, *others, str(self.hlab.parent)])

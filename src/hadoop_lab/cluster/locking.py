@@ -8,10 +8,13 @@ from pathlib import Path
 
 from hadoop_lab import output
 
+held: list[int] = []  # the descriptors of this process's locks
+
 
 @contextlib.contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
     descriptor = os.open(folder, os.O_RDONLY)
+    held.append(descriptor)
     try:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -20,4 +23,5 @@ def exclusive(folder: Path) -> Iterator[None]:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:
+        held.remove(descriptor)
         os.close(descriptor)

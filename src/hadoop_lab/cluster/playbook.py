@@ -5,16 +5,25 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from hadoop_lab import assets
+from hadoop_lab.cluster import locking
 from hadoop_lab.errors import LabError
 
 # hlab up's options travel beside Ansible, which would read braces in a value as a template.
 OPTIONS_VARIABLE = "HLAB_UP_OPTIONS"
 ERROR_FILE_VARIABLE = "HLAB_ERROR_FILE"
+
+
+def refuse_in_a_container() -> None:
+    if os.environ.get("HLAB_IN_CONTAINER"):
+        raise LabError(
+            "This container is part of the cluster. Start, stop and configure it from outside, "
+            "with docker or hlab; its settings are variables such as HLAB_PROPERTIES"
+        )
 
 
 def run(
@@ -24,7 +33,9 @@ def run(
     variables: Mapping[str, object] | None = None,
     inventory: Path | None = None,
     has_hosts: bool = True,
+    skip: Sequence[str] = (),
 ) -> None:
+    refuse_in_a_container()
     with tempfile.TemporaryDirectory(prefix="hlab-") as folder:
         errors, empty = Path(folder, "errors"), Path(folder, "ansible.cfg")
         errors.touch()
@@ -48,11 +59,13 @@ def run(
         if not has_hosts:  # the user's ansible.cfg matters for SSH, and is otherwise for other work
             environment["ANSIBLE_CONFIG"] = str(empty)
         arguments = [str(assets.ANSIBLE / name), "--extra-vars", json.dumps(variables or {})]
+        arguments += [f"--skip-tags={tag}" for tag in skip]
         ended = subprocess.run(
             [sys.executable, "-P", "-m", "ansible.cli.playbook", *arguments],
             env=os.environ | environment,
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
+            pass_fds=locking.held,  # should hlab be killed, the next one waits for this run
         )
         if ended.returncode:
             faults = dict.fromkeys(map(json.loads, errors.read_text().splitlines()))

@@ -4,6 +4,7 @@ import os
 import re
 
 from hadoop_lab import output
+from hadoop_lab.cluster import room
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.commands import arguments as words
 from hadoop_lab.commands import names, readiness, table
@@ -42,6 +43,8 @@ def prepare(home: Home, script: str, subcommand: str, arguments: list[str]) -> l
             readiness.require_for_job(home)
         elif not is_shell or names.reach_hdfs(arguments):
             readiness.require(home, readiness.HDFS)
+            if is_shell and (wanted := names.uploaded_bytes(arguments)):
+                room.require(home, wanted)
     elif subcommand in table.NEED_YARN and arguments and not words.ask_for_help(arguments):
         readiness.require(home, readiness.YARN)
     return arguments

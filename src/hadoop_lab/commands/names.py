@@ -21,10 +21,10 @@ NO_COLON = "HDFS allows no colon in a name, since Hadoop reads paths as URIs"
 
 def for_shell(arguments: list[str]) -> list[str]:
     """Hadoop parses local names as URIs: a space is an error, and # cuts the name short."""
-    command, places = _operands(arguments)
+    command, places = operands(arguments)
     if command not in OF_PATHS_ALONE:
         return arguments
-    local = _local(command, places)
+    local = local_places(command, places)
     faults = [
         fault
         for place in places
@@ -41,14 +41,24 @@ def for_shell(arguments: list[str]) -> list[str]:
 
 def reach_hdfs(arguments: list[str]) -> bool:
     """False when the paths all name another file system, as file:///etc does."""
-    command, places = _operands(arguments)
-    local = _local(command, places)
+    command, places = operands(arguments)
+    local = local_places(command, places)
     remote = [arguments[place] for place in places if place not in local]
     elsewhere = [word for word in remote if re.match(SCHEME, word) and not word.startswith("hdfs:")]
     return not elsewhere or any(word.startswith("hdfs:") for word in remote)
 
 
-def _operands(arguments: list[str]) -> tuple[str, range]:
+def uploaded_bytes(arguments: list[str]) -> int:
+    """What an upload will write, as far as can be known; at least 1. Other commands give 0."""
+    command, places = operands(arguments)
+    if command not in UPLOADS:
+        return 0
+    paths = [local_path(arguments[place]) for place in local_places(command, places)]
+    paths += [f"{top}/{name}" for it in paths for top, _, files in os.walk(it) for name in files]
+    return max(1, sum(map(os.path.getsize, filter(os.path.isfile, paths))))
+
+
+def operands(arguments: list[str]) -> tuple[str, range]:
     """The shell's command, and the places of the words after its options."""
     at = generic_length(arguments)
     start = at + 1
@@ -59,7 +69,7 @@ def _operands(arguments: list[str]) -> tuple[str, range]:
     return "".join(arguments[at : at + 1]), range(start, len(arguments))
 
 
-def _local(command: str, places: range) -> range:
+def local_places(command: str, places: range) -> range:
     if command in UPLOADS:
         return places[:-1] or places
     return places[1:][-1:] if command in DOWNLOADS else range(0)
@@ -73,7 +83,7 @@ def _hdfs_faults(word: str) -> Iterator[str]:
 
 
 def _local_faults(word: str, is_source: bool) -> Iterator[str]:
-    path = _local_path(word)
+    path = local_path(word)
     found = [path] if os.path.exists(path) or not is_source else []
     if is_source:
         found += [os.path.join(top, n) for top, dirs, files in os.walk(path) for n in dirs + files]
@@ -87,7 +97,7 @@ def _local_faults(word: str, is_source: bool) -> Iterator[str]:
             yield f"{os.fsencode(file)!r}: names in HDFS are UTF-8, and this one is not. Rename it"
 
 
-def _local_path(word: str) -> str:
+def local_path(word: str) -> str:
     """The file that is meant. Hadoop's own spelling, my%20data.txt, still works."""
     scheme = re.match(SCHEME, word)
     path = word[scheme.end() :] if scheme and word.startswith("file:") else word
@@ -105,6 +115,6 @@ def _as_uri(word: str) -> str:
         return word
     from urllib.parse import quote
 
-    path = _local_path(word)
+    path = local_path(word)
     # What precedes a colon in a relative path would be read as a scheme.
     return quote(os.fsencode(os.path.abspath(path) if ":" in path else path))

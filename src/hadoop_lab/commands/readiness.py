@@ -3,6 +3,7 @@
 import _socket  # socket itself would add a tenth to the time of hdfs dfs -ls
 
 from hadoop_lab import output
+from hadoop_lab.cluster import room
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError
 
@@ -25,6 +26,7 @@ def require_for_job(home: Home, *, is_certain: bool = True) -> None:
     require(home, HDFS)
     if is_certain:
         require(home, YARN)
+        room.require(home)
     elif fault := _fault(home, YARN):
         output.progress(f"{fault}. A job will wait until then")
     # A job takes its settings from these files: without the kit's it would run inside the client,

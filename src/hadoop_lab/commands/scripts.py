@@ -4,6 +4,7 @@ import os
 import sys
 
 from hadoop_lab import output
+from hadoop_lab.cluster import open_files
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.commands import before, jvm, resident, table
 from hadoop_lab.errors import MisuseError
@@ -33,6 +34,7 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
     if main == [resident.MAIN_CLASS]:
         main = resident.prepare(home, java, entries)
     resident.try_to_run(home, java, entries, [*main, *rest])
+    open_files.cap()
     # File names reach the JVM in the locale's encoding, whatever file.encoding says.
     added = {"CLASSPATH": ":".join(jvm.expand(entries)), "LC_ALL": "C.UTF-8"}
     os.execve(java[0], [*java, *main, *rest], os.environ | added)

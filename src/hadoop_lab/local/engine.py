@@ -11,6 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from hadoop_lab import output as console
+from hadoop_lab.cluster import room
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError, MisuseError
 from hadoop_lab.local.host import LocalHost
@@ -36,7 +37,7 @@ class LocalEngine:
         return path
 
     def find(self, pattern: str, glob: bool) -> Listing:
-        return local_files.find(self._checked(pattern), glob, local_files.block_size(self.home))
+        return local_files.find(self._checked(pattern), glob, room.block_size(self.home))
 
     def locate(self, path: str) -> tuple[str, bool]:
         return local_files.locate(self._checked(path))

@@ -36,7 +36,8 @@ def cluster() -> Iterator[testing.Cluster]:
 @pytest.fixture(scope="session")
 def hlab_home(request: pytest.FixtureRequest) -> Home:
     """An install whose Python runs local jobs. Its cluster need not be up."""
-    return Home() if Home().job_python.exists() else request.getfixturevalue("cluster").home
+    is_installed = Home().job_python.exists() or Home().docker
+    return Home() if is_installed else request.getfixturevalue("cluster").home
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hadoop_lab import output as console
+from hadoop_lab.cluster import room
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit import local_files, missing
@@ -39,7 +40,7 @@ class ClusterEngine:
 
     def find(self, pattern: str, glob: bool) -> Listing:
         if _is_local(pattern):
-            return local_files.find(pattern, glob, local_files.block_size(self.home))
+            return local_files.find(pattern, glob, room.block_size(self.home))
         if ":" in pattern.partition(",")[2]:
             return Listing(False, [], [])  # a list of URIs, which is not one path
         found = self.client.ask("find", self._checked(pattern), str(glob))
@@ -64,6 +65,7 @@ class ClusterEngine:
         return missing.not_in_hdfs(path, self.locate(path)[0])
 
     def make_scratch(self, output: str) -> str:
+        room.require(self.home)
         beside = "." if _is_local(output) else output.rpartition("/")[0] + "/"
         if _is_local(output):
             local_files.make_scratch(output).rmdir()  # find out now whether it can be written

@@ -49,6 +49,8 @@ def run(request: Request, engine: Engine) -> None:
             local_files.to_path(request.counters_file).write_text(json.dumps(groups, indent=2))
         except OSError as fault:
             raise LabError(f"The job succeeded, but its counters were not saved: {fault}") from None
+    if request.output_name_file:
+        Path(request.output_name_file).write_bytes(text.to_bytes(driver.output))
     console.progress(f"Wrote {driver.output} in {time.monotonic() - start:.1f} s")
 
 

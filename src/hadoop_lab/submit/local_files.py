@@ -6,7 +6,6 @@ import re
 import shutil
 from pathlib import Path
 
-from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit.engine import File, Listing
 
@@ -20,12 +19,6 @@ def _plain(name: str) -> str:
 
 def to_path(name: str) -> Path:
     return Path(os.path.normpath(os.path.join(_ORIGIN, _plain(name))))
-
-
-def block_size(home: Home) -> int:
-    """HDFS's, so that a local file is split as its copy there would be."""
-    size = (home.setting("dfs.blocksize") or "128m").strip().lower()
-    return int(size.rstrip("kmgt")) << 10 * ("kmgt".find(size[-1]) + 1)
 
 
 def locate(name: str) -> tuple[str, bool]:

@@ -12,6 +12,14 @@ from hadoop_lab.errors import LabError
 
 
 def _pip(home: Home, *arguments: str) -> None:
+    if home.docker:
+        from hadoop_lab.cluster.docker.call import Call
+
+        with Call(home) as call:
+            words = [call.send(word) if os.path.isabs(word) else word for word in arguments]
+            if call.run(["pip", "--disable-pip-version-check", "--no-cache-dir", *words]):
+                raise LabError(f"pip {' '.join(arguments)} failed, for the reason above.")
+        return
     if not home.job_python.exists():
         raise LabError(f"The jobs' Python is not installed in {home.root}. Install it: hlab up")
     environment = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "PYTHONHOME")}

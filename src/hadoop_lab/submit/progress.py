@@ -3,7 +3,7 @@
 from hadoop_lab import output
 from hadoop_lab.cluster.home import Home
 
-_PATIENCE_SECONDS = 8
+_PATIENCE_SECONDS = 5
 
 
 class Progress:
@@ -11,22 +11,29 @@ class Progress:
         self.home, self.name, self.reducers = home, name, reducers
         self.application = ""
         self.shown, self.shown_at = "", -1
-        self.explained = False
+        self.next_diagnosis = _PATIENCE_SECONDS
+        self.explained: set[str] = set()
 
-    def __call__(
-        self, application: str, state: str, fraction: float, diagnostics: str, seconds: int
-    ) -> None:
+    def __call__(self, application: str, state: str, fraction: float, seconds: int) -> None:
         if not self.application:
             self.application = application
             page = self.home.url("resourcemanager").rstrip("/")
             output.progress(f"Running {self.name}: {page}/proxy/{application}/")
-        if state == "ACCEPTED" and seconds >= _PATIENCE_SECONDS and not self.explained:
-            self.explained = True
-            output.progress(f"  Still waiting for a container. YARN says: {diagnostics.strip()}")
+        if state == "ACCEPTED" and seconds >= self.next_diagnosis:
+            self.next_diagnosis = seconds + _PATIENCE_SECONDS
+            self.explain()
         # Setup and commit are 5% each; a failing job also jumps to the end, so that is not shown.
         if state == "RUNNING" and 0.05 <= fraction < 0.94 and seconds > self.shown_at:
             self.show((fraction - 0.05) / 0.9)
             self.shown_at = seconds
+
+    def explain(self) -> None:
+        from hadoop_lab import diagnose
+
+        for finding in diagnose.examine(self.home, diagnose.OF_A_WAITING_JOB):
+            if finding.rule not in self.explained:
+                self.explained.add(finding.rule)
+                output.progress(f"  {finding}")
 
     def show(self, fraction: float) -> None:
         done = round(fraction * (200 if self.reducers else 100))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class Request(NamedTuple):
     files: Sequence[str] = ()
     counters_file: str | None = None
     show_help: bool = False
+    output_name_file: str | None = None  # gets the output's full name, once it is written
 
     # Only Pydoop's commands set these.
     is_module: bool = False  # `job` may be a module's name
@@ -37,15 +39,17 @@ class Request(NamedTuple):
 
 def command(request: Request, home: Home) -> tuple[list[str], dict[str, str]]:
     """The arguments and environment that run a request on the jobs' Python, which has Pydoop."""
+    # The words stay apart: there may be thousands, and one argument can hold only 128 kB.
+    words = [json.dumps(request._replace(words=())._asdict()), *request.words]
+    if home.docker:
+        forward = [sys.executable, "-Pm", "hadoop_lab.submit.in_docker", *words]
+        return forward, {**os.environ, "HLAB_HOME": str(home.root)}
     if not home.job_python.exists():
         raise LabError(f"The jobs' Python is not installed in {home.root}. Install it: hlab up")
     environment = {**os.environ, **home.environment(), "PYTHONHASHSEED": "0", "LC_ALL": "C.UTF-8"}
     for foreign in ("PYTHONPATH", "PYTHONHOME"):  # tasks on the cluster would not have them either
         environment.pop(foreign, None)
-    arguments = [str(home.job_python), "-P", "-m", "hadoop_lab.submit"]
-    # The words stay apart: there may be thousands, and one argument can hold only 128 kB.
-    settings = json.dumps(request._replace(words=())._asdict())
-    return [*arguments, settings, *request.words], environment
+    return [str(home.job_python), "-P", "-m", "hadoop_lab.submit", *words], environment
 
 
 def launch(request: Request) -> None:

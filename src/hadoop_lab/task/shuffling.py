@@ -9,7 +9,7 @@ from hadoop_lab.task.context import Context, Task, Values
 from hadoop_lab.task.keys import CompactKeys, RawKeys
 from hadoop_lab.task.ordering import ordered
 from hadoop_lab.task.packing import Buffer, pack_one
-from hadoop_lab.task.spec import KIT_COUNTERS, MB, RECORD_LIMIT, JobError
+from hadoop_lab.task.spec import KEY_LIMIT, KIT_COUNTERS, MB, RECORD_LIMIT, JobError
 
 
 class Shuffle:
@@ -75,6 +75,11 @@ class Shuffle:
             raise JobError(
                 f"A key and its value take {size / MB:.0f} MB; the limit is "
                 f"{RECORD_LIMIT // MB} MB. Emit the value in parts."
+            )
+        if len(batch[-2]) > KEY_LIMIT:  # so large a key ends its batch
+            raise JobError(
+                f"A key takes {len(batch[-2]) / MB:.1f} MB; the limit is {KEY_LIMIT // MB} MB. "
+                "Emit a digest as the key, and the rest in the value."
             )
         self.task.add(KIT_COUNTERS, "Packed records shuffled", len(batch) // 2)
         self.task.host.shuffle(batch, self.partition(batch[::2]))

@@ -14,6 +14,7 @@ KIT_COUNTERS = "hadoop-lab"
 
 MB = 1 << 20
 RECORD_LIMIT = 32 * MB  # a record is copied several times inside a heap of some 300 MB
+KEY_LIMIT = 4 * MB  # a merge holds one key of every run in memory
 SAMPLE_SIZE = 2000  # keys, from which a total order's ranges are chosen
 
 # Each of these Java classes reads the bytes of keys, which must therefore be plain text.

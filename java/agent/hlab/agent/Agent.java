@@ -3,36 +3,33 @@ package hlab.agent;
 import java.io.File;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.security.ProtectionDomain;
 import jdk.internal.org.objectweb.asm.ClassReader;
-import jdk.internal.org.objectweb.asm.ClassVisitor;
 import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
-import jdk.internal.org.objectweb.asm.Opcodes;
 
 /**
  * Keeps every listener of a JVM on the node's own address, and turns strangers away. The agent's
- * argument is the file that {@link Listeners} reads.
+ * argument is the file that {@link Addresses} reads.
  *
  * <p>The shuffle, Pipes and three ports of each application master bind the wildcard whatever the
- * configuration says, and no server of Hadoop's has a hook for refusing a peer. So the only place
- * for both is the JDK's own bind and accept methods.
+ * configuration says, no server of Hadoop's has a hook for refusing a peer, and the DataNode's
+ * WebHDFS runs no servlet filter. So the only place for all this is in {@link Patches}.
  */
 public final class Agent implements ClassFileTransformer {
-  private static final String LISTENERS = "hlab/agent/Listeners";
-
-  private int patched;
+  private int patchedClasses;
 
   public static void premain(String addresses, Instrumentation jvm) throws Exception {
-    Listeners.read(new File(addresses));
-    Class<?>[] sockets = {ServerSocket.class, Class.forName("sun.nio.ch.ServerSocketChannelImpl")};
+    Addresses.follow(new File(addresses));
+    Class<?>[] loaded = {
+      ServerSocket.class, Class.forName("sun.nio.ch.ServerSocketChannelImpl"), InetAddress.class
+    };
+    Patches.countFor(""); // loads the class now: a transformer cannot load what it needs itself
     Agent agent = new Agent();
     jvm.addTransformer(agent, true);
-    jvm.retransformClasses(sockets);
-    jvm.removeTransformer(agent);
-    // The JVM swallows a transformer's failure, and an unguarded JVM must not start.
-    if (agent.patched != 2 * sockets.length) {
+    jvm.retransformClasses(loaded);
+    if (agent.patchedClasses < loaded.length) {
       throw new IllegalStateException("hadoop-lab cannot guard this JVM's sockets: it needs Java 8");
     }
   }
@@ -40,78 +37,22 @@ public final class Agent implements ClassFileTransformer {
   @Override
   public byte[] transform(
       ClassLoader loader, String name, Class<?> loaded, ProtectionDomain domain, byte[] code) {
-    if (loaded == null) {
+    int expected = name == null ? 0 : Patches.countFor(name);
+    if (expected == 0) {
       return null;
     }
-    ClassReader reader = new ClassReader(code);
-    ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
-    reader.accept(new MethodFinder(writer), 0);
-    return writer.toByteArray();
-  }
-
-  private final class MethodFinder extends ClassVisitor {
-    MethodFinder(ClassVisitor next) {
-      super(Opcodes.ASM5, next);
-    }
-
-    @Override
-    public MethodVisitor visitMethod(
-        int access, String name, String descriptor, String signature, String[] exceptions) {
-      MethodVisitor method = super.visitMethod(access, name, descriptor, signature, exceptions);
-      if ((access & Opcodes.ACC_BRIDGE) != 0) {
-        return method;
+    try {
+      ClassReader reader = new ClassReader(code);
+      ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+      Patches patches = new Patches(name, writer);
+      reader.accept(patches, 0);
+      if (patches.applied == expected) {
+        patchedClasses++;
+        return writer.toByteArray();
       }
-      if (name.equals("bind") && descriptor.startsWith("(Ljava/net/SocketAddress;I)")) {
-        patched++;
-        return new NarrowFirstArgument(method);
-      }
-      if (name.equals("accept") && descriptor.startsWith("()")) {
-        patched++;
-        return new AdmitResult(method, descriptor.substring(2));
-      }
-      return method;
+    } catch (RuntimeException unreadable) {
+      // The JVM would swallow it, and load the class unguarded.
     }
-  }
-
-  /** Starts bind with: endpoint = Listeners.narrow(endpoint, this). */
-  private static final class NarrowFirstArgument extends MethodVisitor {
-    NarrowFirstArgument(MethodVisitor next) {
-      super(Opcodes.ASM5, next);
-    }
-
-    @Override
-    public void visitCode() {
-      super.visitCode();
-      String address = "Ljava/net/SocketAddress;";
-      visitVarInsn(Opcodes.ALOAD, 1);
-      visitVarInsn(Opcodes.ALOAD, 0);
-      visitMethodInsn(
-          Opcodes.INVOKESTATIC,
-          LISTENERS,
-          "narrow",
-          "(" + address + "Ljava/lang/Object;)" + address,
-          false);
-      visitVarInsn(Opcodes.ASTORE, 1);
-    }
-  }
-
-  /** Ends accept with: return Listeners.admit(accepted, this). */
-  private static final class AdmitResult extends MethodVisitor {
-    private final String socket;
-
-    AdmitResult(MethodVisitor next, String socket) {
-      super(Opcodes.ASM5, next);
-      this.socket = socket;
-    }
-
-    @Override
-    public void visitInsn(int opcode) {
-      if (opcode == Opcodes.ARETURN) {
-        visitVarInsn(Opcodes.ALOAD, 0);
-        String descriptor = "(" + socket + "Ljava/lang/Object;)" + socket;
-        visitMethodInsn(Opcodes.INVOKESTATIC, LISTENERS, "admit", descriptor, false);
-      }
-      super.visitInsn(opcode);
-    }
+    return new byte[1]; // no class at all
   }
 }

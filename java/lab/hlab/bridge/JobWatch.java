@@ -1,5 +1,6 @@
 package hlab.bridge;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.gson.Gson;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -7,6 +8,7 @@ import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.logging.LogFactory;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -46,6 +48,7 @@ public final class JobWatch extends DefaultSpeculator {
   public static final String NOTES_COUNTER = "Tasks with notes";
   public static final String NOTES = "_notes-";
   private static final String WANTS_SPECULATION = "hlab.map.speculative";
+  private static final int SAVE_SECONDS = 40;
 
   private final Configuration conf;
   private final AppContext context;
@@ -122,10 +125,19 @@ public final class JobWatch extends DefaultSpeculator {
     context.getEventHandler().handle(new JobDiagnosticsUpdateEvent(id.getJobId(), reason.trim()));
   }
 
+  /** Outlasts a DataNode's restart, which may also have cost the job its history. */
   private void saveCounters(Counters counters) throws IOException {
     Path file = new Path(conf.getRaw(COUNTERS_FILE));
-    try (OutputStream out = file.getFileSystem(conf).create(file)) {
-      out.write(new Gson().toJson(byGroup(counters)).getBytes(StandardCharsets.UTF_8));
+    for (int tries = 1; ; tries++) {
+      try (OutputStream out = file.getFileSystem(conf).create(file)) {
+        out.write(new Gson().toJson(byGroup(counters)).getBytes(StandardCharsets.UTF_8));
+        return;
+      } catch (IOException fault) {
+        if (tries == SAVE_SECONDS) {
+          throw fault;
+        }
+        Uninterruptibles.sleepUninterruptibly(1, TimeUnit.SECONDS);
+      }
     }
   }
 

@@ -142,8 +142,7 @@ final class Steps implements AutoCloseable {
       ApplicationReport report = yarn.getApplicationReport(id);
       long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start);
       YarnApplicationState state = report.getYarnApplicationState();
-      List<Object> now = Arrays.asList(
-          id.toString(), state, report.getProgress(), report.getDiagnostics(), seconds);
+      List<Object> now = Arrays.asList(id.toString(), state, report.getProgress(), seconds);
       if (!now.equals(last)) {
         events.accept("progress", now);
         last = now;

@@ -88,6 +88,9 @@ final class Storage implements AutoCloseable {
   String makeScratch(String parent) throws IOException {
     Path wanted = new Path(parent, "_hlab-" + UUID.randomUUID());
     FileSystem fs = fs(wanted);
+    if (((DistributedFileSystem) fs).isInSafeMode()) { // the client would wait it out
+      throw new IOException("HDFS is in safe mode, and takes no writes. See why: hlab doctor");
+    }
     if (!fs.exists(wanted.getParent())) {
       fs.mkdirs(wanted.getParent()); // with the usual permissions, not the scratch folder's
     }

@@ -38,6 +38,9 @@ public final class Submit extends Configured implements Tool {
     out = System.out;
     BlockingQueue<String> requests = listen();
     JobConf conf = new JobConf(getConf());
+    // A job that has succeeded must not fail because the NameNode is being restarted.
+    conf.setBoolean("dfs.client.retry.policy.enabled", true);
+    conf.set("dfs.client.retry.policy.spec", "250,240");
     try (Storage storage = new Storage(conf, hungUp);
         Steps steps = new Steps(conf, storage, hungUp, this::reply)) {
       for (String line = requests.take(); !line.equals(END); line = requests.take()) {

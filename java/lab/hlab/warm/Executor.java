@@ -6,6 +6,8 @@ import hlab.master.Master;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,9 +16,11 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.util.Shell.CommandExecutor;
 import org.apache.hadoop.yarn.api.ApplicationConstants;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.DefaultContainerExecutor;
+import org.apache.hadoop.yarn.server.nodemanager.executor.ContainerReacquisitionContext;
 
 /** The NodeManager's plug-in: MapReduce jobs get the kit's master, in a waiting JVM if one fits. */
 public final class Executor extends DefaultContainerExecutor {
@@ -60,6 +64,18 @@ public final class Executor extends DefaultContainerExecutor {
                   .replace(word(Child.YARN_CHILD), word(Child.class.getName())));
     }
     super.writeLaunchEnv(out, environment, resources, changed, logs, user, fileName, inherited);
+  }
+
+  /** After a reboot, a recovered container's pid may be another program's, which YARN would kill. */
+  @Override
+  public int reacquireContainer(ContainerReacquisitionContext context)
+      throws IOException, InterruptedException {
+    ContainerId container = context.getContainerId();
+    String pid = getProcessId(container);
+    if (pid != null && Strangers.has(pid)) {
+      Files.delete(Paths.get(getPidFilePath(container).toString()));
+    }
+    return super.reacquireContainer(context);
   }
 
   private static String word(String text) {

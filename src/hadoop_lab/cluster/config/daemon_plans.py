@@ -20,12 +20,20 @@ def for_host(
         is_masters = daemon.group == "master"
         for number in range(1, 2 if is_masters else host.workers + 1):
             name = kind if number == 1 else f"{kind}{number}"
-            planned = _daemon(kind, values, workers.differences(number, values), sizes, code)
+            place = 1 if is_masters else number + host.first_worker - 1
+            planned = _daemon(kind, values, workers.differences(place, values), sizes, code)
             machine = shape.master if is_masters else host.host
             pages[name] = f"http://{machine}:{planned['ports'][daemon.page]}"
             if host.is_master or not is_masters:
                 own[name] = planned
     return {"daemons": own, "pages": pages, "datanodes": {}}
+
+
+def page_ports(values: Mapping[str, str], side_by_side: int) -> list[int]:
+    """Those of every web page, with that many workers on one set of ports."""
+    each = ({**values, **workers.differences(n, values)} for n in range(1, side_by_side + 1))
+    pages = [daemon.page for daemon in daemons.DAEMONS.values()]
+    return sorted({addresses.port(page, own[page]) for own in each for page in pages})
 
 
 def watch_workers(plan: dict[str, Any], host: Host, hosts_plan: Mapping[str, Any]) -> None:
@@ -42,7 +50,8 @@ def watch_workers(plan: dict[str, Any], host: Host, hosts_plan: Mapping[str, Any
 
 
 def all_storage(host: Host, values: Mapping[str, str], first: Mapping[str, list[str]]) -> list[str]:
-    further = [workers.differences(n, values)[DATA_DIRS] for n in range(2, host.workers + 1)]
+    numbers = range(host.first_worker, host.first_worker + host.workers)
+    further = [workers.differences(n, values)[DATA_DIRS] for n in numbers if n > 1]
     folders = [*first.values(), *(addresses.folders(DATA_DIRS, value) for value in further)]
     return [folder for listed in folders for folder in listed]
 

@@ -70,15 +70,22 @@ def _merge(
             f"{home.root} is a node of a cluster that another machine controls. "
             "Run hlab up there, or set HLAB_HOME to another folder"
         )
-    wanted = Choices.parse(typed)
     settings = Settings.loads(facts["saved_settings"], home)
+    if settings.docker:
+        raise LabError(f"The cluster in {home.root} runs in Docker. Start it: hlab up")
     if inventory is not None:
         settings = replace(settings, inventory=Choices.parse(inventory))
-    overrides, notes = hand_edits.adopt(settings.overrides, facts, home)
-    unset = typed.get("unset", ())
+    edited, notes = hand_edits.adopt(settings.overrides, facts, home)
+    overrides, more_notes = with_options(edited, typed)
+    return replace(settings, overrides=overrides), notes + more_notes
+
+
+def with_options(overrides: Choices, typed: Mapping[str, Any]) -> tuple[Choices, list[str]]:
+    """The saved overrides under hlab up's options, and a line about each idle --unset."""
+    wanted, unset = Choices.parse(typed), typed.get("unset", ())
     idle = [name for name in unset if overrides.without([name]) == overrides]
     for name in idle:
         if name.replace("-", "_") not in SCALARS:
             properties.qualify(name)  # refuses a misspelling
-    notes += [f"{name} was not among your saved settings" for name in idle]
-    return replace(settings, overrides=overrides.without(unset).under(wanted)), notes
+    notes = [f"{name} was not among your saved settings" for name in idle]
+    return overrides.without(unset).under(wanted), notes

@@ -55,7 +55,8 @@ def make_plans(choices: Choices, hosts: Sequence[Host], hlab_python: str) -> dic
         owner=controller.facts["user"],
         accounts=sorted({host.facts["user"] for host in hosts}),
         workers_mb=[worker_mb(choices, it, workers) for it in hosts for _ in range(it.workers)],
-        allowed=[*topology.own_addresses(hosts), *(choices.allow or ())] if hosts[1:] else [],
+        allowed=[*(topology.own_addresses(hosts) if hosts[1:] else ()), *(choices.allow or ())],
+        names=topology.own_names(hosts) if hosts[1:] else (),
     )
     plans = {host.name: make_plan(choices, shape, host, hlab_python) for host in hosts}
     added = controller.facts["added_packages"]
@@ -70,14 +71,14 @@ def make_plans(choices: Choices, hosts: Sequence[Host], hlab_python: str) -> dic
 
 
 def worker_mb(choices: Choices, host: Host, cluster_workers: int) -> int:
-    budget_mb = _budget(choices, host, cluster_workers)
+    budget_mb = budget(choices, host, cluster_workers)
     return memory.worker_share(budget_mb, choices.values, host.is_master, host.workers)
 
 
 def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> Plan:
     home, cache = Home(Path(host.facts["home"])), Cache(Path(host.facts["cache"]))
     workers = len(shape.workers_mb)
-    sizes = memory.divide(_budget(choices, host, workers), choices.values, shape.workers_mb)
+    sizes = memory.divide(budget(choices, host, workers), choices.values, shape.workers_mb)
     further_users = [name for name in choices.users or () if name not in shape.accounts]
     # A job's settings are read on every node, and each has its own HADOOP_HOME.
     hadoop_home = "$HADOOP_HOME" if shape.is_networked else home.hadoop
@@ -129,6 +130,8 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> P
         "is_networked": shape.is_networked,
         "address": host.address,
         "allowed": list(shape.allowed),
+        "page_names": sorted({*topology.LOCAL_NAMES, *map(str.lower, shape.names)}),
+        "page_ports": daemon_plans.page_ports(values, 1 if shape.is_networked else workers),
         "own_hosts": list(dict.fromkeys([LOCAL_NAME, shape.master, host.host])),
         "memory": asdict(sizes),
         "built": built | kit | {"role": _role_fingerprint()},
@@ -152,7 +155,7 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> P
     }
 
 
-def _budget(choices: Choices, host: Host, cluster_workers: int) -> int:
+def budget(choices: Choices, host: Host, cluster_workers: int) -> int:
     least_mb = memory.least_budget(host.is_master, host.workers, cluster_workers)
     return choices.memory or memory.default_budget(host.facts["memory_mb"], least_mb)
 

@@ -1,7 +1,7 @@
 """Every reason not to go ahead, found before anything is written."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ PLATFORM = "Linux x86_64"
 # The compiler that builds Pydoop is on disk only during the first install.
 FIRST_INSTALL_MB = 2048
 STATE_MB = 512
+RESTART_MB = 128  # a full HDFS must still start, or nothing in it could be deleted
 GUARDED_OPTIONS = (
     "yarn.app.mapreduce.am.admin-command-opts",
     "mapreduce.admin.map.child.java.opts",
@@ -28,7 +29,7 @@ GUARDED_OPTIONS = (
 
 def host_faults(facts: Facts) -> Iterator[str]:
     if facts["platform"] != PLATFORM:
-        yield f"This host is {facts['platform']}; the kit's JDK needs {PLATFORM} or WSL2"
+        yield f"This host is {facts['platform']}; the kit needs {PLATFORM}, or --docker"
     yield from _folder_faults(facts)
     for name, address in facts["addresses"].items():
         if address is None:
@@ -61,7 +62,7 @@ def memory_faults(choices: Choices, machine: Host, cluster_workers: int) -> Iter
 
 
 def plan_faults(plan: Plan, facts: Facts) -> Iterator[str]:
-    yield from _port_faults(plan, facts)
+    yield from port_faults(plan, facts)
     for name, value in plan["properties"].items():
         if addresses.named_host(name, value) not in (None, *plan["own_hosts"]):
             place = " and ".join(plan["own_hosts"][1:]) or "this machine"
@@ -87,7 +88,7 @@ def plan_faults(plan: Plan, facts: Facts) -> Iterator[str]:
 def _folder_faults(facts: Facts) -> Iterator[str]:
     home = Home(Path(facts["home"]))
     installed = Cache(Path(facts["cache"])).runtime.name in facts["cache_entries"]
-    needs = {"HLAB_HOME": (facts["home"], STATE_MB)}
+    needs = {"HLAB_HOME": (facts["home"], RESTART_MB if facts["last_plan"] else STATE_MB)}
     needs["HLAB_CACHE"] = (facts["cache"], 0 if installed else FIRST_INSTALL_MB)
     for variable, (path, needed_mb) in needs.items():
         disk = facts["disks"][variable]
@@ -100,23 +101,31 @@ def _folder_faults(facts: Facts) -> Iterator[str]:
                 f"The disk of {variable} ({path}) has {disk['free_mb']} MB free and needs "
                 f"{needed_mb} MB. Free some space, or set {variable} to another disk"
             )
-    taken = [path.name for path in home.owned if path.name in facts["home_entries"]]
+    yield from takeover_faults(home, facts["home_entries"])
+    if any(Path(facts["cache"]).is_relative_to(path) for path in home.owned):
+        yield f"HLAB_CACHE ({facts['cache']}) is in a folder that hlab destroy deletes. Move it"
+
+
+def takeover_faults(home: Home, entries: Sequence[str]) -> Iterator[str]:
+    taken = [path.name for path in home.owned if path.name in entries]
     if taken and home.settings_file.name not in taken:
         yield (
             f"HLAB_HOME ({home.root}) already holds {', '.join(taken)}, which hadoop-lab did "
             "not make. Set HLAB_HOME to a new folder"
         )
-    if any(Path(facts["cache"]).is_relative_to(path) for path in home.owned):
-        yield f"HLAB_CACHE ({facts['cache']}) is in a folder that hlab destroy deletes. Move it"
 
 
-def _port_faults(plan: Plan, facts: Facts) -> Iterator[str]:
+def taken_ports(ports: Sequence[str]) -> str:
+    return (
+        f"Another program is listening on port {', '.join(ports)}. "
+        "Stop it, or move this cluster's ports: hlab up --port-offset 100"
+    )
+
+
+def port_faults(plan: Plan, facts: Facts) -> Iterator[str]:
     ports = [(port, name) for name, it in plan["daemons"].items() for port in it["ports"].values()]
     if taken := [f"{port} ({name})" for port, name in ports if port in facts["foreign_ports"]]:
-        yield (
-            f"Another program is listening on port {', '.join(taken)}. "
-            "Stop it, or move this cluster's ports: hlab up --port-offset 100"
-        )
+        yield taken_ports(taken)
     for port, uses in Counter(port for port, _ in ports).items():
         if uses > 1:
             yield f"{uses} address properties name port {port}. Give each its own"

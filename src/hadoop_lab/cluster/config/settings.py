@@ -70,6 +70,7 @@ class Settings:
     overrides: Choices = field(default_factory=Choices)
     packages: list[str] = field(default_factory=list)  # from hlab pip install
     hosts: list[dict[str, Any]] = field(default_factory=list)  # when there are several
+    docker: str = ""  # the Compose project, in the Docker form
 
     @property
     def effective(self) -> Choices:
@@ -87,7 +88,7 @@ class Settings:
                     f"this one reads up to {FORMAT}. Upgrade hadoop-lab"
                 )
             layers = Choices(**saved["inventory"]), Choices(**saved["overrides"])
-            return cls(*layers, saved["packages"], saved.get("hosts", []))
+            return cls(*layers, saved["packages"], saved["hosts"], saved["docker"])
         except (ValueError, KeyError, TypeError) as fault:
             raise LabError(
                 f"{home.settings_file} is damaged ({fault!r}). Mend it, or empty it to return to "

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 LOCAL_NAME, LOCAL_ADDRESS = "localhost", "127.0.0.1"
+LOCAL_NAMES = (LOCAL_NAME, LOCAL_ADDRESS, "[::1]")
 THIS_MACHINE = "this-machine"
 
 
@@ -16,6 +17,7 @@ class Host:
     is_controller: bool = True
     is_master: bool = True
     workers: int = 1
+    first_worker: int = 1  # containers share the gateway's ports, as workers on one machine do
 
     @property
     def address(self) -> str:
@@ -38,7 +40,8 @@ class Shape:
     owner: str  # the HDFS user
     accounts: Sequence[str]  # those that run daemons
     workers_mb: Sequence[int]  # each NodeManager's memory
-    allowed: Sequence[str] = ()  # addresses and networks that may connect, besides loopback
+    allowed: Sequence[str] = ()  # addresses and networks that may connect
+    names: Sequence[str] = ()  # under which its pages are opened, besides localhost
 
     @property
     def is_networked(self) -> bool:
@@ -51,6 +54,13 @@ def master_of(hosts: Sequence[Host]) -> Host:
 
 def controller_of(hosts: Sequence[Host]) -> Host:
     return next(host for host in hosts if host.is_controller)
+
+
+def own_names(hosts: Sequence[Host]) -> list[str]:
+    """Whatever Hadoop may put in a link to one of these nodes."""
+    nodes = [host for host in hosts if host.is_node]
+    reverse = [node.facts["peers"][node.host]["reverse"] for node in nodes]
+    return [*filter(None, reverse), *(name for node in nodes for name in (node.host, node.address))]
 
 
 def own_addresses(hosts: Sequence[Host]) -> list[str]:

@@ -11,7 +11,10 @@ PORT_STEPS = {
     **{f"yarn.nodemanager.{part}address": 3 for part in ("", "localizer.", "webapp.")},
     "mapreduce.shuffle.port": 1,
 }
-FOLDERS = ("dfs.datanode.data.dir", "yarn.nodemanager.local-dirs", "yarn.nodemanager.log-dirs")
+FOLDERS = (
+    "dfs.datanode.data.dir",
+    *(f"yarn.nodemanager.{name}" for name in ("local-dirs", "log-dirs", "recovery.dir")),
+)
 
 
 def differences(number: int, values: Mapping[str, str]) -> dict[str, str]:

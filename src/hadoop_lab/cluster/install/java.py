@@ -26,6 +26,7 @@ def install(cache: Cache) -> None:
     seals.reopen(cache.java)
     libraries = [*jars.class_path(cache), *map(str, runtime.pydoop_jars(cache.runtime))]
     _build(cache, assets.JAVA / "agent", AGENT_JAR, AGENT_MANIFEST, [])
+    libraries.append(str(cache.java / AGENT_JAR))
     _build(cache, assets.JAVA / "lab", LAB_JAR, "", libraries)
     seals.seal(cache.java)
 

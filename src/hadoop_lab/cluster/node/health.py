@@ -6,6 +6,7 @@ import socket
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,6 +16,8 @@ from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.node.supervisor import Process, Supervisor
 
 SAFE_MODE = "HDFS is in safe mode"
+LOW_ON_DISK = "Resources are low"  # the NameNode's words; this safe mode never ends by itself
+UNHEALTHY = "is unhealthy"
 
 
 @dataclass
@@ -50,6 +53,8 @@ def kind_of(daemon: str) -> str:
 
 def daemon_states(home: Home) -> dict[str, dict[str, Any]]:
     """A daemon is running once all its ports are open."""
+    if home.docker:
+        return {name: _behind_gateway(url) for name, url in home.plan["pages"].items()}
     processes, open_ports = Supervisor(home).processes(), set(listening_ports().values())
     states = {}
     for name, daemon in home.plan["daemons"].items():
@@ -64,6 +69,16 @@ def daemon_states(home: Home) -> dict[str, dict[str, Any]]:
         for name, state in zip(elsewhere, pool.map(_page_state, elsewhere.values()), strict=True):
             states[name] = {"state": state, "pid": None}
     return states
+
+
+def _behind_gateway(url: str) -> dict[str, Any]:
+    try:
+        with web.session() as client:
+            status = client.head(url, timeout=web.timeout_seconds).status_code
+    except web.ERRORS:
+        status = HTTPStatus.BAD_GATEWAY
+    is_down = status in (HTTPStatus.BAD_GATEWAY, HTTPStatus.GATEWAY_TIMEOUT)
+    return {"state": "stopped" if is_down else "running", "pid": None}
 
 
 def _page_state(url: str) -> str:
@@ -115,7 +130,7 @@ def _check_yarn(home: Home, health: Health) -> None:
         memory["used_mb"] = node["usedMemoryMB"]
         health.nodemanagers.append({"address": node["id"], "state": node["state"], **memory})
         if node["state"] != "RUNNING":
-            health.problems.append(f"NodeManager {node['id']} is unhealthy: {node['healthReport']}")
+            health.problems.append(f"NodeManager {node['id']} {UNHEALTHY}: {node['healthReport']}")
     _count(health, "NodeManagers", len(health.nodemanagers), home.plan["workers"])
 
 

@@ -44,14 +44,26 @@ def link(home: Home, *, check: bool = False) -> bool:
         path.unlink(missing_ok=True)
     for path in wrong_links:
         path.symlink_to(links[path])
-    for path in wrong_files:
-        path.write_text(files[path], "utf-8")
-        path.chmod(0o755 if files[path].startswith("#!") else 0o644)
+    write_files({path: files[path] for path in wrong_files})
     if not home.job_token.exists():
         home.job_token.write_bytes(token_file(secrets.token_bytes(20)))
     if not pages.exists():
         unpack_web_pages(Path(home.plan["built"]["jars"]), pages)
     return True
+
+
+def write_files(files: dict[Path, str]) -> None:
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+        path.chmod(0o755 if text.startswith("#!") else 0o644)
+
+
+def hdfscli_settings(home: Home) -> str:
+    return (
+        "[global]\ndefault.alias = lab\n\n[hdfscli.command]\nlog.disable = true\n\n"
+        f"[lab.alias]\nurl = {home.url('namenode')}\nuser = {home.plan['user']}\n"
+    )
 
 
 def jar_links(jars: Path, share: Path) -> dict[Path, Path]:
@@ -95,10 +107,7 @@ def _files(home: Home) -> dict[Path, str]:
     return {
         home.hlab: script(home.plan["built"]["hlab_python"], "hadoop_lab"),
         home.kit / "launch.py": "from hadoop_lab.commands.launch import main\n\nmain()\n",
-        home.hdfscli_conf: (
-            "[global]\ndefault.alias = lab\n\n[hdfscli.command]\nlog.disable = true\n\n"
-            f"[lab.alias]\nurl = {home.url('namenode')}\nuser = {home.plan['user']}\n"
-        ),
+        home.hdfscli_conf: hdfscli_settings(home),
         # A .pth file, not system-site-packages, which would also let in the user's ~/.local.
         home.overlay / "pyvenv.cfg": (
             f"home = {home.runtime / 'bin'}\ninclude-system-site-packages = false\n"

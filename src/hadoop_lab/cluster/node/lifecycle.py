@@ -1,12 +1,23 @@
 """Starts and stops daemons, and waits until the cluster is usable."""
 
+import contextlib
 import time
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from hadoop_lab.cluster import applications, room
 from hadoop_lab.cluster.digests import fingerprint, sha256
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import hdfs_folders, health, logs, ports, replication, web
+from hadoop_lab.cluster.node import (
+    hdfs_command,
+    hdfs_folders,
+    health,
+    leases,
+    logs,
+    ports,
+    replication,
+    web,
+)
 from hadoop_lab.cluster.node.supervisor import Supervisor
 from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.errors import LabError
@@ -14,8 +25,8 @@ from hadoop_lab.errors import LabError
 RESIDENT = "client"
 HISTORY = "historyserver"
 START_SECONDS = 120
-# With every DataNode in, safe mode that lasts longer than this will not end by itself.
-SAFE_MODE_SECONDS = 15
+# With every DataNode in, safe mode or ill health that lasts this long will not end by itself.
+STUCK_SECONDS = 15
 USERS_FILES = ("hadoop-env.sh", "yarn-env.sh", "mapred-env.sh", "log4j.properties")
 # These need the NameNode, and the first sleeps for 10 s if it meets one that is still starting.
 STARTED_SECOND = (HISTORY, "secondarynamenode")
@@ -50,21 +61,22 @@ def settle(home: Home, only: Collection[str] = ()) -> bool:
     """Wait until the cluster, or some kinds of daemon, is usable. Tell whether HDFS was changed."""
     own = [name for name in home.plan["daemons"] if not only or health.kind_of(name) in only]
     has_hdfs = not only or "namenode" in only
-    safe_mode_since = None
+    stuck_since = None
     changed = False
-    is_untried = has_hdfs and home.plan["is_controller"]
+    is_untried = is_client = has_hdfs and home.plan["is_controller"]
 
     def problems() -> list[str]:
-        nonlocal safe_mode_since, changed, is_untried
+        nonlocal stuck_since, changed, is_untried
         seen = health.examine(home, round_trip=False, only=only)
-        safe_mode = [text for text in seen.problems if text.startswith(health.SAFE_MODE)]
-        if safe_mode and len(seen.datanodes) >= home.plan["workers"]:
-            safe_mode_since = safe_mode_since or time.monotonic()
-            if time.monotonic() - safe_mode_since > SAFE_MODE_SECONDS:
-                raise LabError(
-                    f"{safe_mode[0]}\nThe daemons are running. See what is missing: hdfs fsck /\n"
-                    "To accept that and write again: hdfs dfsadmin -safemode leave"
-                )
+        if seen.space:  # the NameNode answers, so files can be deleted
+            room.require(home)
+        if any(health.LOW_ON_DISK in text for text in seen.problems) and "namenode" in own:
+            hdfs_command.run(home, "dfsadmin", "-safemode", "leave")  # it returns if it must
+        stuck = [it for it in seen.problems if health.SAFE_MODE in it or health.UNHEALTHY in it]
+        if stuck and (len(seen.datanodes) >= home.plan["workers"] or not has_hdfs):
+            stuck_since = stuck_since or time.monotonic()
+            if time.monotonic() - stuck_since > STUCK_SECONDS:
+                raise LabError(f"{stuck[0]}\nThe daemons keep running; hlab doctor has the remedy")
         # WebHDFS's first use is slow, so it overlaps the start of the history server.
         if not is_untried or any(HISTORY not in text for text in seen.problems):
             return seen.problems
@@ -81,6 +93,9 @@ def settle(home: Home, only: Collection[str] = ()) -> bool:
     if has_hdfs and "namenode" in own and replication.follow(home, home.plan["workers"]):
         replication.wait_for_copies(home)
         changed = True
+    if is_client:
+        with contextlib.suppress(*web.ERRORS):
+            changed |= leases.recover(home)
     start_resident(home)
     return changed
 
@@ -108,6 +123,8 @@ def stop_all(home: Home) -> bool:
     """Stop every process of the cluster, jobs included, and tell whether there was any."""
     supervisor = Supervisor(home)
     running = supervisor.processes()
+    if home.plan_file.exists() and "resourcemanager" in running:
+        applications.kill_all(home)
     _stop_in_order(supervisor, running)
     supervisor.shut_down()
     return supervisor.end_leftovers() or bool(running)

@@ -13,6 +13,12 @@ from hadoop_lab.errors import LabError
 def destroy(home: Home) -> None:
     outside = _outside_storage(home)
     lifecycle.stop_all(home)
+    delete(home)
+    if outside:
+        output.progress(f"Left the HDFS folders that you chose: {', '.join(outside)}")
+
+
+def delete(home: Home) -> None:
     for path in home.owned:
         try:
             _remove(path)
@@ -23,8 +29,6 @@ def destroy(home: Home) -> None:
     else:
         with contextlib.suppress(OSError):  # a mount point, or a parent that is not the user's
             home.root.rmdir()
-    if outside:
-        output.progress(f"Left the HDFS folders that you chose: {', '.join(outside)}")
 
 
 def _outside_storage(home: Home) -> list[str]:

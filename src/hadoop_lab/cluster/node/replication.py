@@ -10,23 +10,30 @@ from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.node.waiting import wait_while_moving
 
 MOST = 3
+RECORD = "workers"
 STALL_SECONDS = 20
 RECOUNT_SECONDS = 2  # the NameNode renews its counts once a second
 
 
 def follow(home: Home, workers: int) -> bool:
     """Give files that have the former default the new one, and none more copies than workers."""
-    record = home.storage / "workers"
-    former = int(record.read_text()) if record.exists() else workers
+    recorded = recorded_workers(home)
+    former = recorded or workers
     if former != workers:
         old, new = min(MOST, former), min(MOST, workers)
         if home.plan["sets_replication"]:  # the user's own default does not follow
             new = min(old, workers)
         _change(home, lambda copies: new if copies == old else min(copies, workers))
-    if former != workers or not record.exists():
+    if recorded != workers:
         home.storage.mkdir(exist_ok=True)
-        record.write_text(f"{workers}\n")
+        (home.storage / RECORD).write_text(f"{workers}\n")
     return former != workers
+
+
+def recorded_workers(home: Home) -> int | None:
+    """How many workers the files' replication was last fitted to."""
+    record = home.storage / RECORD
+    return int(record.read_text() or 0) or None if record.exists() else None
 
 
 def wait_for_copies(home: Home) -> None:

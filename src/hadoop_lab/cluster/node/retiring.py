@@ -5,9 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from hadoop_lab import output
-from hadoop_lab.cluster import programs
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import health, replication, web
+from hadoop_lab.cluster.node import hdfs_command, health, replication, web
 from hadoop_lab.cluster.node.waiting import wait_while_moving
 from hadoop_lab.errors import LabError
 
@@ -85,8 +84,4 @@ def _set_retired(home: Home, addresses: Collection[str]) -> None:
     ours = [f"{address} {MARK}" for address in sorted(addresses)]
     _file(home).write_text("".join(f"{line}\n" for line in users + ours))
     if health.daemon_states(home)["namenode"]["state"] == "running":
-        programs.run(
-            [home.hadoop / "bin" / "hdfs", "dfsadmin", "-refreshNodes"],
-            env=home.daemon_environment(),
-            failure=f"The NameNode could not read {_file(home)}:",
-        )
+        hdfs_command.run(home, "dfsadmin", "-refreshNodes")

@@ -7,6 +7,7 @@ from pathlib import Path
 from hadoop_lab.cluster import programs
 from hadoop_lab.cluster.facts import holds_data
 from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.node.supervisor import Supervisor
 from hadoop_lab.errors import LabError
 
 NAME_DIRS = "dfs.namenode.name.dir"
@@ -14,6 +15,8 @@ NAME_DIRS = "dfs.namenode.name.dir"
 
 def format_once(home: Home, *, check: bool = False) -> bool:
     """Format if HDFS has never been formatted, and tell whether it had not."""
+    if home.restore_journal.exists():
+        raise LabError("A snapshot's restore was cut short. Get the earlier state back: hlab up")
     names = [Path(path) for path in home.plan["storage"][NAME_DIRS]]
     if any(map(_is_formatted, names)):
         return False
@@ -38,10 +41,14 @@ def _format(home: Home, names: list[Path]) -> None:
     # The NameNode fills any further name folder from the first when it starts.
     staged = names[0] / "formatting"
     try:
-        for folder in names:
+        # Hadoop would let every account read them, which shows if they are outside HLAB_HOME.
+        for folder in map(Path, home.plan["all_storage"]):
             folder.mkdir(parents=True, exist_ok=True)
+            folder.chmod(0o700)
     except OSError as fault:
-        raise LabError(f"Cannot make {NAME_DIRS} ({fault}). Choose a folder of yours") from None
+        raise LabError(f"Cannot make HDFS's storage ({fault}). Choose a folder of yours") from None
+    if not Supervisor(home).processes():
+        Supervisor(home).end_leftovers()  # a format whose hlab was killed
     shutil.rmtree(staged, ignore_errors=True)
     folders = [f"-D{name}={staged.as_uri()}" for name in (NAME_DIRS, "dfs.namenode.edits.dir")]
     programs.run(

@@ -3,7 +3,6 @@
 import contextlib
 import http.client
 import os
-import resource
 import subprocess
 import xmlrpc.client
 from collections.abc import Iterable
@@ -12,13 +11,12 @@ from typing import Any, NamedTuple
 import psutil
 from supervisor.xmlrpc import Faults, SupervisorTransport
 
+from hadoop_lab.cluster import open_files
 from hadoop_lab.cluster.facts import cluster_pids
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.errors import LabError
 
-# A JVM sizes a table by this limit, and some container engines set it near 2**30.
-OPEN_FILES = 65536
 STOP_SECONDS = 45
 
 
@@ -48,8 +46,7 @@ class Supervisor:
             return
         self.end_leftovers()
         (self.home.run / "supervisor.sock").unlink(missing_ok=True)
-        hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, OPEN_FILES),) * 2)
+        open_files.cap()
         python = self.home.runtime / "bin" / "python"
         started = subprocess.run(
             [python, "-I", "-m", "supervisor.supervisord", "-c", self.home.supervisor_conf],

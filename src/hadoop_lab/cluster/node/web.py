@@ -8,7 +8,7 @@ import requests
 
 from hadoop_lab.cluster.home import Home
 
-TIMEOUT_SECONDS = 15
+timeout_seconds = 15.0  # hlab doctor has less patience
 ERRORS = (requests.RequestException, hdfs.HdfsError)
 
 
@@ -21,7 +21,7 @@ def session() -> requests.Session:
 def webhdfs(home: Home) -> hdfs.InsecureClient:
     user = home.plan["user"]
     return hdfs.InsecureClient(
-        home.url("namenode"), user, root=f"/user/{user}", session=session(), timeout=TIMEOUT_SECONDS
+        home.url("namenode"), user, root=f"/user/{user}", session=session(), timeout=timeout_seconds
     )
 
 
@@ -30,7 +30,7 @@ def webhdfs_call(home: Home, method: str, path: str, **query: str | int) -> Any:
     url = f"{home.url('namenode')}/webhdfs/v1{quote(path)}"
     query["user.name"] = home.plan["user"]
     with session() as client:
-        response = client.request(method, url, params=query, timeout=TIMEOUT_SECONDS)
+        response = client.request(method, url, params=query, timeout=timeout_seconds)
     if response.status_code == requests.codes.not_found:
         return None
     response.raise_for_status()
@@ -43,8 +43,12 @@ def namenode_bean(home: Home, name: str) -> dict[str, Any]:
     return dict(beans[0]) if beans else {}
 
 
-def get_json(home: Home, daemon: str, path: str) -> Any:
+def get(home: Home, daemon: str, path: str) -> requests.Response:
     with session() as client:
-        response = client.get(f"{home.url(daemon)}{path}", timeout=TIMEOUT_SECONDS)
+        response = client.get(f"{home.url(daemon)}{path}", timeout=timeout_seconds)
     response.raise_for_status()
-    return response.json()
+    return response
+
+
+def get_json(home: Home, daemon: str, path: str) -> Any:
+    return get(home, daemon, path).json()

@@ -1,0 +1,111 @@
+"""What a container runs: it plans for its role, starts its daemons, and stops them on SIGTERM."""
+
+import ipaddress
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import jinja2
+import psutil
+
+from hadoop_lab import assets, output
+from hadoop_lab.cluster import facts
+from hadoop_lab.cluster.config.plan import Plan
+from hadoop_lab.cluster.docker import gateway, plans, readiness
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.node import layout, lifecycle, replication, storage
+from hadoop_lab.errors import LabError
+
+RETRY_SECONDS = 2
+
+
+def main(role: str) -> None:
+    home = Home()
+    for name in (readiness.READY, readiness.FAULT):
+        (home.run / name).unlink(missing_ok=True)
+    address = socket.gethostbyname(socket.gethostname())
+    machine = {"cores": len(os.sched_getaffinity(0)), "memory_mb": facts.memory_mb()}
+    choices = plans.from_environment(os.environ)
+    _write(home, plans.plan_for(role, choices, machine, address, _neighbours(address)))
+    if role == plans.GATEWAY:
+        _mark_ready(home, home.plan["page_ports"])
+        nginx = gateway.command(home, address)
+        os.execv(nginx[0], nginx)
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, lambda *_: sys.exit(0))
+    try:
+        if role == plans.LONE_NODE:
+            subprocess.Popen(gateway.command(home, address))
+        _start(home)
+        signal.pause()
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        lifecycle.stop_all(home)
+
+
+def _neighbours(address: str) -> list[str]:
+    """The container's network, less the engine's own address: that way in skips the gateway."""
+    interfaces = [entry for entries in psutil.net_if_addrs().values() for entry in entries]
+    masks = [entry.netmask for entry in interfaces if entry.address == address]
+    network = ipaddress.IPv4Network(f"{address}/{masks[0] if masks else 8}", strict=False)
+    return sorted(map(str, network.address_exclude(ipaddress.IPv4Network(network[1]))))
+
+
+def _write(home: Home, plan: Plan) -> None:
+    """The role has laid the image out; only its templates that follow the plan are left."""
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(assets.ANSIBLE / "roles" / "hadoop_node" / "templates"),
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    files = {home.conf / name: "site.xml" for name in plan["site_files"]}
+    files |= {file: file.name for file in (home.supervisor_conf, home.addresses)}
+    for file, name in files.items():
+        text = templates.get_template(f"{name}.j2").render(hlab_plan=plan, item=file.name)
+        file.write_text(text, "utf-8")
+    home.plan_file.write_text(json.dumps(plan))
+
+
+def _start(home: Home) -> None:
+    daemons = home.plan["daemons"]
+    if home.plan["is_controller"]:
+        layout.link(home)
+    if "namenode" in daemons:
+        if (former := replication.recorded_workers(home) or 0) > home.plan["workers"]:
+            raise LabError(
+                f"HDFS has blocks on {former} workers, and HLAB_WORKERS is {home.plan['workers']}. "
+                "Raise it again. Only hlab up --docker --workers N moves blocks before it shrinks"
+            )
+        storage.format_once(home)
+    lifecycle.start(home, daemons)
+    # A cluster that is not usable keeps running, so that it can be mended.
+    while fault := _settle(home):
+        output.error(fault)
+        (home.run / readiness.FAULT).write_text(fault, "utf-8")
+        time.sleep(RETRY_SECONDS)
+    _mark_ready(home, [port for daemon in daemons.values() for port in daemon["ports"].values()])
+    output.progress("The cluster is usable.")
+
+
+def _settle(home: Home) -> str | None:
+    try:
+        lifecycle.settle(home)
+    except LabError as fault:
+        return str(fault)
+    return None
+
+
+def _mark_ready(home: Home, ports: list[int]) -> None:
+    (home.run / readiness.READY).write_text(" ".join(map(str, ports)))
+
+
+if __name__ == "__main__":
+    try:
+        main(" ".join(sys.argv[1:]))
+    except LabError as error:
+        output.error(str(error))
+        sys.exit(error.exit_code)

@@ -1,0 +1,15 @@
+"""Hadoop's hdfs command, run as the cluster's owner whatever the user's shell says."""
+
+import os
+
+from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.home import Home
+
+
+def run(home: Home, *arguments: str) -> str:
+    own = {name: text for name, text in os.environ.items() if not name.startswith("HADOOP_")}
+    return programs.run(
+        [home.hadoop / "bin" / "hdfs", *arguments],
+        env=own | home.environment(),
+        failure=f"hdfs {' '.join(arguments)} failed:",
+    )

@@ -1,0 +1,1 @@
+"""A one-machine cluster's HDFS and settings in one file."""

@@ -1,0 +1,114 @@
+"""The snapshot's file: a zip archive of storage folders, and a manifest with their checksums."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from hadoop_lab.cluster.config.settings import Choices
+from hadoop_lab.errors import LabError
+
+FORMAT = 1
+MANIFEST = "hadoop-lab-snapshot.json"
+MANIFEST_LIMIT = 256 << 20
+# No part of it can be .., so no name leads out of its storage folder.
+MEMBER = re.compile(r"(namenode|worker\d-volume\d+)/current(/\w[\w.-]{0,200}){1,16}", re.ASCII)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, OverflowError)
+_NONSENSE = (ValueError, KeyError, TypeError, AttributeError)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    user: str
+    choices: Choices
+    packages: list[str]
+    files: dict[str, str]  # each member's sha256
+
+    @property
+    def parts(self) -> set[str]:
+        return {name.partition("/")[0] for name in self.files}
+
+
+def write(file: Path, manifest: Manifest, folders: Mapping[str, Path]) -> None:
+    """The file appears only once it is whole, and has been read back."""
+    partial = file.with_name(f".{file.name}.part")
+    sums = {}
+    try:
+        partial.touch(0o600)
+        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, True, 1) as archive:
+            for part, folder in folders.items():
+                for path in sorted(filter(Path.is_file, (folder / "current").rglob("*"))):
+                    name = f"{part}/{path.relative_to(folder)}"
+                    with path.open("rb") as source:
+                        sums[name] = hashlib.file_digest(source, "sha256").hexdigest()
+                    archive.write(path, name)
+            entries = asdict(manifest) | {"format": FORMAT, "files": sums}
+            archive.writestr(MANIFEST, json.dumps(entries, indent=1))
+        verify(partial)
+        with partial.open("rb") as written:
+            os.fsync(written.fileno())
+        partial.rename(file)
+    except OSError as fault:
+        raise LabError(f"Could not write {file}: {fault.strerror}") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def unpacked_size(file: Path) -> int:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return sum(member.file_size for member in archive.infolist())
+    except (*_DAMAGE, ValueError):
+        raise LabError(f"{file} is not a whole hadoop-lab snapshot. Copy it again") from None
+
+
+def verify(file: Path) -> Manifest:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            manifest = _manifest(file, archive)
+            for name, expected in manifest.files.items():
+                digest = hashlib.sha256()
+                with archive.open(name) as member:
+                    while chunk := member.read(1 << 20):
+                        digest.update(chunk)
+                if digest.hexdigest() != expected:
+                    raise ValueError(f"{name} differs from its checksum")
+    except (*_DAMAGE, *_NONSENSE) as fault:
+        raise LabError(
+            f"{file} is not a whole hadoop-lab snapshot ({fault}). Copy it again"
+        ) from None
+    return manifest
+
+
+def unpack(file: Path, manifest: Manifest, folders: Mapping[str, Path]) -> None:
+    with zipfile.ZipFile(file) as archive:
+        for name in manifest.files:
+            part, _, rest = name.partition("/")
+            folders[part].mkdir(0o700, parents=True, exist_ok=True)
+            (target := folders[part] / rest).parent.mkdir(parents=True, exist_ok=True)
+            with archive.open(name) as member, target.open("wb") as copy:
+                shutil.copyfileobj(member, copy, 1 << 20)
+
+
+def _manifest(file: Path, archive: zipfile.ZipFile) -> Manifest:
+    with archive.open(MANIFEST) as member:
+        entries = json.loads(member.read(MANIFEST_LIMIT))
+    if entries["format"] > FORMAT:
+        raise LabError(
+            f"{file} is in snapshot format {entries['format']}, from a newer hadoop-lab; "
+            f"this one reads up to {FORMAT}. Upgrade hadoop-lab"
+        )
+    if odd := [name for name in entries["files"] if not MEMBER.fullmatch(name)]:
+        raise ValueError(f"it holds {odd[0]!r}")
+    if "namenode/current/VERSION" not in entries["files"]:
+        raise ValueError("it has no NameNode")
+    packages = list(map(str, entries["packages"]))
+    return Manifest(
+        str(entries["user"]), Choices.parse(entries["choices"]), packages, entries["files"]
+    )

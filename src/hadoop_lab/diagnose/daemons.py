@@ -1,0 +1,45 @@
+"""Daemons that are not running, or do not answer."""
+
+from collections.abc import Iterator
+
+from hadoop_lab.cluster.node import logs
+from hadoop_lab.cluster.node.health import kind_of
+from hadoop_lab.diagnose.scene import Finding, Scene, start_up
+
+WITHOUT = {
+    "namenode": "HDFS refuses connections",
+    "secondarynamenode": "the edit log grows with no checkpoint",
+    "datanode": "blocks on it cannot be read or written",
+    "resourcemanager": "no job can be submitted",
+    "nodemanager": "no job can run on that worker",
+    "historyserver": "finished jobs' pages and log links are dead",
+}
+
+
+def not_running(scene: Scene) -> Iterator[Finding]:
+    states = {name: daemon["state"] for name, daemon in scene.health.daemons.items()}
+    if set(states.values()) == {"stopped"}:
+        yield Finding("down", "The cluster is not running.", "Start it: hlab up", start_up)
+        return
+    for name, state in states.items():
+        cause = f"The {name} is {state}, so {WITHOUT[kind_of(name)]}."
+        if state == "dead":
+            cause += f" It ended with:\n{logs.last_error(scene.home, name)}"
+            yield Finding("daemon", cause, "Mend that, and start it again: hlab up", start_up)
+        elif state == "starting":
+            yield Finding("daemon", cause, f"Wait a moment. If it lasts: hlab logs {name}")
+        elif state != "running":
+            yield Finding("daemon", cause, "Start it: hlab up", start_up)
+
+
+def silent(scene: Scene) -> Iterator[Finding]:
+    for name in ("namenode", "resourcemanager"):
+        if any(text.startswith(f"The {name} does not answer") for text in scene.health.problems):
+            yield Finding(
+                "silent",
+                f"The {name} is running but does not answer: it is paused, or the machine is busy.",
+                "Try again. If it lasts: hlab down && hlab up",
+            )
+
+
+RULES = (not_running, silent)
