@@ -19,8 +19,8 @@ NEEDS = "a running Docker engine with Compose, or root with docker.io, iptables 
 FETCH_COMPOSE = """
 import asyncio, os, sys, rattler
 async def fetch():
-    records = await rattler.solve([sys.argv[1]], ["docker-compose"], platforms=["linux-64", "noarch"],
-        virtual_packages=rattler.VirtualPackage.detect())
+    machine = rattler.VirtualPackage.detect()
+    records = await rattler.solve([sys.argv[1]], ["docker-compose"], virtual_packages=machine)
     await rattler.install(records, sys.argv[2], show_progress=False)
 asyncio.run(fetch())
 os._exit(0)

@@ -3,12 +3,19 @@ import re
 
 import click
 
+from hadoop_lab.cli import _options
+from hadoop_lab.cluster.config.daemons import DAEMONS
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import MisuseError
 
 
 @click.command()
-@click.argument("source", required=False, metavar="[DAEMON or APPLICATION]")
+@click.argument(
+    "source",
+    required=False,
+    metavar="[DAEMON or APPLICATION]",
+    shell_complete=_options.starting_with(lambda: DAEMONS),
+)
 @click.option("--lines", "-n", type=click.IntRange(0), help="Only a daemon's last lines.")
 @click.option("--follow", "-f", is_flag=True, help="Keep printing as a daemon writes.")
 def command(source: str | None, lines: int | None, follow: bool) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from hadoop_lab import catalog, output
+from hadoop_lab.cli import _options
 
 
 @click.command()
@@ -14,6 +15,7 @@ from hadoop_lab import catalog, output
     default="wordcount",
     show_default=True,
     metavar="JOB",
+    shell_complete=_options.starting_with(_options.library_jobs),
     help="The job to copy, from `hlab jobs`.",
 )
 def command(name: Path, original: str) -> None:

@@ -1,7 +1,7 @@
 import click
 
-from hadoop_lab import assets, output
-from hadoop_lab.errors import MisuseError
+from hadoop_lab import output
+from hadoop_lab.cli import _options
 from hadoop_lab.submit.request import Request, launch
 
 
@@ -16,21 +16,25 @@ from hadoop_lab.submit.request import Request, launch
 )
 @click.option("--overwrite", is_flag=True, help="Replace OUTPUT, once the job has succeeded.")
 @click.option("--no-uber", is_flag=True, help="Give each task a container, even in a small job.")
-@click.option("-D", "settings", multiple=True, metavar="KEY=VALUE", help="Set a job property.")
+@_options.properties("Set a job property.")
 @click.option(
     "--file", "files", multiple=True, metavar="PATH", help="Send one more file with the job."
 )
 @click.option("--counters", metavar="FILE", help="Save all the counters as JSON.")
+@click.option("--trace", is_flag=True, help="Print a few records after each stage.")
+@click.option("--trace-key", metavar="KEY", help="Print what each stage does with one key.")
 @click.option("-h", "--help", "show_help", is_flag=True, help="Show this, or with JOB its options.")
-@click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="JOB INPUT... OUTPUT")
+@_options.job_and_paths("JOB INPUT... OUTPUT")
 def command(
     local: bool,
     reducers: int | None,
     overwrite: bool,
     no_uber: bool,
-    settings: tuple[str, ...],
+    properties: dict[str, str],
     files: tuple[str, ...],
     counters: str | None,
+    trace: bool,
+    trace_key: str | None,
     show_help: bool,
     words: tuple[str, ...],
 ) -> None:
@@ -47,13 +51,8 @@ def command(
         raise click.UsageError("Name a job, its input and its output.")
     if words[0].startswith("-"):
         raise click.UsageError(f"No such option: {words[0]}. A job's own options follow its name.")
-    properties = {}
-    for setting in settings:
-        name, equals, properties[name] = setting.partition("=")
-        if not (name and equals):
-            raise MisuseError(f"-D {setting} is not a setting. Write it as -D key=value.")
     job, *rest = words
-    if not (assets.JOBS / job / "job.py").exists() and _explain_other_kind(job, show_help):
+    if _options.explain_other_kind(job, show_help):
         return
     launch(
         Request(
@@ -67,16 +66,7 @@ def command(
             files,
             counters,
             show_help,
+            trace,
+            trace_key,
         )
     )
-
-
-def _explain_other_kind(job: str, show_help: bool) -> bool:
-    from hadoop_lab import catalog
-
-    if not (instructions := catalog.instructions(job)):
-        return False
-    if not show_help:
-        raise MisuseError(f"{job} runs through Hadoop's own commands.\n\n{instructions.strip()}")
-    output.result(instructions.strip())
-    return True

@@ -5,17 +5,9 @@ from pathlib import Path
 import click
 
 from hadoop_lab import output
+from hadoop_lab.cli import _options
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError, MisuseError
-
-
-def _split_properties(
-    _: click.Context, __: click.Parameter, typed: tuple[str, ...]
-) -> dict[str, str]:
-    for pair in typed:
-        if "=" not in pair:
-            raise click.BadParameter(f"{pair!r} is not key=value, such as dfs.replication=1")
-    return dict(pair.split("=", 1) for pair in typed)
 
 
 def _deeper_causes(said: str) -> list[str]:
@@ -30,14 +22,7 @@ def _deeper_causes(said: str) -> list[str]:
 @click.option("--workers", metavar="N", help="DataNode and NodeManager pairs on this machine.")
 @click.option("--memory", metavar="SIZE", help="One budget for daemons and jobs, such as 4g.")
 @click.option("--port-offset", metavar="N", help="Add N to every port, for a second cluster.")
-@click.option(
-    "-D",
-    "properties",
-    metavar="KEY=VALUE",
-    multiple=True,
-    callback=_split_properties,
-    help="Set a Hadoop property. For a key of your own, name its file: core-site:my.key=1.",
-)
+@_options.properties("Set a Hadoop property. A key of your own names its file: core-site:my.key=1.")
 @click.option(
     "--unset",
     metavar="KEY",

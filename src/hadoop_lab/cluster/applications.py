@@ -17,10 +17,12 @@ def unfinished(home: Home) -> list[dict[str, Any]]:
     return list((listed["apps"] or {}).get("app", ()))
 
 
-def kill_all(home: Home) -> None:
-    """Before a stop: the ResourceManager would run them again at its next start."""
+def kill_all(home: Home, named: str | None = None) -> None:
+    def chosen() -> list[dict[str, Any]]:
+        return [app for app in unfinished(home) if named in (None, app["name"])]
+
     with contextlib.suppress(*web.ERRORS), web.session() as client:
-        for app in (running := unfinished(home)):
+        for app in (running := chosen()):
             client.put(
                 f"{home.url('resourcemanager')}/ws/v1/cluster/apps/{app['id']}/state",
                 params={"user.name": home.plan["user"]},
@@ -28,7 +30,7 @@ def kill_all(home: Home) -> None:
                 timeout=KILL_SECONDS,
             )
         if running:
-            wait_until(lambda: not unfinished(home), KILL_SECONDS, interval=0.1)
+            wait_until(lambda: not chosen(), KILL_SECONDS, interval=0.1)
 
 
 def wait_for_logs(home: Home, application: str) -> None:

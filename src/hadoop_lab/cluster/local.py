@@ -42,7 +42,7 @@ def provision(
     has_hosts = bool(inventory) or has_other_hosts(home)
     if not has_hosts and _is_applied(home, typed):
         return False
-    playbook.run("site.yml", typed=typed, inventory=inventory, has_hosts=has_hosts, skip=skip)
+    playbook.run(home, "site.yml", typed=typed, inventory=inventory, has_hosts=has_hosts, skip=skip)
     return True
 
 
@@ -64,7 +64,7 @@ def has_other_hosts(home: Home) -> bool:
 
 def down(home: Home) -> bool:
     if has_other_hosts(home):
-        playbook.run("stop.yml")
+        playbook.run(home, "stop.yml")
         return True
     with exclusive(home.run):
         return lifecycle.stop_all(home)
@@ -72,7 +72,7 @@ def down(home: Home) -> bool:
 
 def destroy(home: Home) -> None:
     if has_other_hosts(home):
-        playbook.run("destroy.yml", variables={"hlab_confirm": "yes"})
+        playbook.run(home, "destroy.yml", variables={"hlab_confirm": "yes"})
     if home.settings_file.exists():
         removal.destroy(home)
 

@@ -18,7 +18,7 @@ def gather(home: Home, names: Sequence[str], *, are_live: bool) -> list[Path]:
             raise MisuseError(f"The {remote[0]} is on another host. Run hlab logs there")
         if not home.docker:
             variables = {"hlab_logs": remote, "hlab_logs_folder": str(home.logs)}
-            playbook.run("logs.yml", variables=variables)
+            playbook.run(home, "logs.yml", variables=variables)
     for name in names if home.docker else ():
         _copy_from_container(home, name)
     return [log_file(home, name) for name in names]

@@ -11,6 +11,7 @@ from typing import Any
 
 from hadoop_lab import assets
 from hadoop_lab.cluster import locking
+from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError
 
 # hlab up's options travel beside Ansible, which would read braces in a value as a template.
@@ -27,6 +28,7 @@ def refuse_in_a_container() -> None:
 
 
 def run(
+    home: Home,
     name: str,
     *,
     typed: Mapping[str, Any] | None = None,
@@ -41,6 +43,7 @@ def run(
         errors.touch()
         empty.touch()
         environment = {
+            "HLAB_HOME": str(home.root),
             "ANSIBLE_HOME": folder,
             "ANSIBLE_STDOUT_CALLBACK": "hlab_phases",
             "ANSIBLE_CALLBACK_PLUGINS": str(assets.ANSIBLE / "callback_plugins"),

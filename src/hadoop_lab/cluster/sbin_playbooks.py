@@ -12,7 +12,7 @@ def main(verb: str, *kinds: str) -> None:
     if verb == "configure":
         local.configure(Home())
     else:
-        playbook.run(f"{verb}.yml", variables={"hlab_only": kinds})
+        playbook.run(Home(), f"{verb}.yml", variables={"hlab_only": kinds})
 
 
 if __name__ == "__main__":

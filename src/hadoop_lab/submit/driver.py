@@ -23,7 +23,16 @@ from hadoop_lab.submit.job import LoadedJob
 from hadoop_lab.submit.memory import python_mb
 from hadoop_lab.submit.request import Request
 from hadoop_lab.task import failure, text, typed
-from hadoop_lab.task.spec import ENCODING, MB, SEPARATOR, Counters, Spec, Step
+from hadoop_lab.task.spec import (
+    ENCODING,
+    MB,
+    SEPARATOR,
+    TRACE_MARK,
+    Counters,
+    Spec,
+    Step,
+    Variation,
+)
 
 _REDUCES = "mapreduce.job.reduces"
 _INLINE_BYTES = MB // 4
@@ -141,9 +150,14 @@ class Driver:
             weakref.finalize(source, self.unused.append, folder)
         if not (step and step.sampling):  # which maps the same records again
             self.totals.update(outcome.counters)
+            if spec.trace:
+                from hadoop_lab.submit import trace
+
+                console.result("\n".join(trace.describe(title, outcome.notes, spec.trace_key)))
             for line in summary.describe(outcome.counters, reducers):
                 console.progress(line)
-            for note in list(dict.fromkeys(outcome.notes))[:20]:
+            notes = (note for note in outcome.notes if not note.startswith(TRACE_MARK))
+            for note in list(dict.fromkeys(notes))[:20]:
                 console.progress(f"  {note}")
         return source, outcome.counters
 
@@ -163,7 +177,7 @@ class Driver:
         return source.files
 
     def _spec(self, step: Step | None, final: bool) -> Spec:
-        files = self.job.files
+        files, request = self.job.files, self.job.request
         is_small = sum(path.stat().st_size for path in files.values()) <= _INLINE_BYTES
         kind = "typed" if not final else "java" if OUTPUT_FORMAT in self.properties else "text"
         cache_mb = splits.number(self.conf, "mapreduce.task.io.sort.mb", 100)
@@ -176,6 +190,9 @@ class Driver:
             output=kind,
             # A mapper with a combiner has two buffers, and sizes in them are estimates.
             buffer_bytes=min(cache_mb, python_mb(self.conf, "map") // 6) * MB,
+            trace=request.trace or request.trace_key is not None,
+            trace_key=request.trace_key,
+            variation=Variation(*request.variation) if request.variation else None,
         )
 
     def read(self, source: Source) -> Iterator[tuple[Any, Any]]:

@@ -13,7 +13,17 @@ from hadoop_lab.submit.request import Request
 from hadoop_lab.task import failure, loading
 from hadoop_lab.task.spec import JobError
 
-_TAKEN = {"local", "reducers", "overwrite", "no-uber", "file", "counters", "help"}
+_TAKEN = {
+    "local",
+    "reducers",
+    "overwrite",
+    "no-uber",
+    "file",
+    "counters",
+    "help",
+    "trace",
+    "trace-key",
+}
 
 
 class _Loaded(BaseException):

@@ -40,6 +40,7 @@ def job_conf(home: Home, request: Request, plan: Plan) -> dict[str, str]:
     }
     fixed: dict[str, object] = {
         "mapreduce.job.reduces": plan.reducers,
+        "mapreduce.input.fileinputformat.numinputfiles": len(plan.inputs),
         "hlab.map.python.mb": python_mb(conf, "map"),
         "hlab.reduce.python.mb": python_mb(conf, "reduce"),
         "hlab.python.env": json.dumps(request.environment),

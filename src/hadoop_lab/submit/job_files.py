@@ -74,12 +74,19 @@ def _find(request: Request, uploaded: JobFiles) -> tuple[Path | None, bool]:
     )
 
 
+def named_main_file(folder: Path) -> Path | None:
+    stems = ("job", "__main__", "main", folder.name, folder.name.replace("-", "_"))
+    return next(filter(Path.is_file, (folder / f"{stem}.py" for stem in stems)), None)
+
+
+def starts_a_job(source: Path) -> bool:
+    return any(word in source.read_bytes() for word in _WORDS_OF_A_JOB)
+
+
 def _main_file(folder: Path) -> Path:
-    for stem in ("job", "__main__", "main", folder.name, folder.name.replace("-", "_")):
-        if (folder / f"{stem}.py").is_file():
-            return folder / f"{stem}.py"
-    sources = sorted(folder.glob("*.py"))
-    jobs = [path for path in sources if any(w in path.read_bytes() for w in _WORDS_OF_A_JOB)]
+    if named := named_main_file(folder):
+        return named
+    jobs = list(filter(starts_a_job, sorted(folder.glob("*.py"))))
     if len(jobs) != 1:
         raise MisuseError(
             f"{folder} has {len(jobs)} files that start a Pydoop job. "

@@ -21,6 +21,9 @@ class Request(NamedTuple):
     files: Sequence[str] = ()
     counters_file: str | None = None
     show_help: bool = False
+    trace: bool = False
+    trace_key: str | None = None
+    variation: tuple[int, str] | None = None  # hlab check's; see task.spec.Variation
     output_name_file: str | None = None  # gets the output's full name, once it is written
 
     # Only Pydoop's commands set these.

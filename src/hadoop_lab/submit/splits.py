@@ -1,6 +1,5 @@
 """Which bytes each map task reads, and whether the job is small enough for uber mode."""
 
-import os
 from collections.abc import Mapping
 
 from hadoop_lab.errors import MisuseError
@@ -10,6 +9,7 @@ from hadoop_lab.task.spec import MB, Piece
 
 MAX_SIZE = "mapreduce.input.fileinputformat.split.maxsize"
 MIN_SIZE = "mapreduce.input.fileinputformat.split.minsize"
+_CORES = "yarn.nodemanager.resource.cpu-vcores"
 
 # Below this, starting containers takes longer than using more cores saves.
 UBER_BYTES = 32 * MB
@@ -42,7 +42,7 @@ def plan_splits(
     `rereads` says that each task reads its file from the top, so that splits must stay few.
     """
     total = work(files)
-    cores = 1 if total <= UBER_BYTES else len(os.sched_getaffinity(0))
+    cores = 1 if total <= UBER_BYTES else number(conf, _CORES, 1)
     share = -(-total // max(cores, workers))
     if total > UBER_BYTES:
         share = max(share, UBER_BYTES // 2)

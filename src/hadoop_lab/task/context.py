@@ -22,6 +22,9 @@ from hadoop_lab.task.spec import (
     Step,
 )
 
+if TYPE_CHECKING:
+    from hadoop_lab.task.tracing import Tracer
+
 COUNTER_LIMIT = 100  # Hadoop allows a job 120, and uses some of them itself
 NOTE_LIMIT = 20
 
@@ -42,6 +45,11 @@ class Task:
         self.counter_values: dict[int, int] = {}
         self.own_counters: Counters = {}
         self.notes: list[str] = []
+        self.tracer: Tracer | None = None
+        if spec.trace and not step.sampling:
+            from hadoop_lab.task import tracing
+
+            self.tracer = tracing.Tracer(spec.trace_key)
 
     def _choose_keys(self) -> Keys:
         if not self.step.arguments.get("private_encoding", True):
@@ -89,6 +97,14 @@ class Values:
                 "To use them again, keep them: values = list(context.values)"
             )
         return self._values
+
+    def drain(self) -> None:
+        for _ in self._packs:
+            pass
+
+
+def _as_values(values: list[Any]) -> Values:
+    return Values(pack for pack in [values])
 
 
 def _cannot_emit(key: Any, value: Any) -> NoReturn:
@@ -171,8 +187,14 @@ class Context(pipes.TaskContext):  # type: ignore[misc]
             notes.append(text[:500])
 
     def create(self, component: str) -> Any:
-        with self._task.blamed(f"The {component.replace('_', ' ')} failed to start"):
-            return getattr(self._task.step.factory, f"create_{component}")(self)
+        task = self._task
+        with task.blamed(f"The {component.replace('_', ' ')} failed to start"):
+            made = getattr(task.step.factory, f"create_{component}")(self)
+        if task.spec.variation is None:
+            return made
+        from hadoop_lab.task.varying import vary
+
+        return vary(component, made, task.spec.variation, _as_values, task.step.sort_values)
 
     def close_component(self, component: Any) -> None:
         with self._task.blamed(f"{type(component).__name__}.close() failed"):

@@ -44,7 +44,8 @@ class _Mapping:
     ) -> None:
         self.task, self.piece = task, piece
         self.before, self.share = before, share  # of the task's input
-        self.context = Context(task, "mapper", output.emit)
+        emit = task.tracer.emitter("map", output.emit) if task.tracer else output.emit
+        self.context = Context(task, "mapper", emit)
         self.reader = self.context.create("record_reader")
         self.records = 0
         self.unread: Iterator[Any] | None = None  # of the batch being mapped
@@ -53,7 +54,7 @@ class _Mapping:
         context = self.context
         mapper = context.create("mapper")
         with self.task.blamed(self._whereabouts):
-            map_one = mapper.map
+            map_one = self.task.tracer.mapper(mapper.map) if self.task.tracer else mapper.map
             for keys, values in self._batches():
                 self.records += len(values)
                 self.unread = iter(values)

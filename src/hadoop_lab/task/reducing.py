@@ -5,10 +5,11 @@ from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
-from hadoop_lab.task import packing
+from hadoop_lab.task import failure, packing
 from hadoop_lab.task.context import Context, Task, Values
 from hadoop_lab.task.keys import RawKeys
 from hadoop_lab.task.outputs import open_output
+from hadoop_lab.task.spec import KIT_COUNTERS, LARGEST_KEY
 
 Row = tuple[bytes, bytes, bytes]  # what equal keys share, the key, a pack of values
 
@@ -16,12 +17,15 @@ Row = tuple[bytes, bytes, bytes]  # what equal keys share, the key, a pack of va
 def run_reduce(task: Task) -> None:
     output = open_output(task)
     task.signs_of_life.append(output.activity)
-    context = Context(task, "reducer", output.emit)
+    tracer = task.tracer
+    emit = tracer.emitter("reduce", output.emit, lambda: context) if tracer else output.emit
+    context: Context = Context(task, "reducer", emit)
     reducer = context.create("reducer")
     unpack: Callable[[bytes], list[Any]] = packing.unpack
     if isinstance(task.keys, RawKeys):
         unpack = _alone
-    groups = records = 0
+    groups = records = before = most = 0
+    largest = b""
 
     def packs(first: bytes, rest: Iterator[Row]) -> Generator[list[Any], None, None]:
         nonlocal records
@@ -39,6 +43,8 @@ def run_reduce(task: Task) -> None:
     )
     with context.blamed():
         decode, reduce = task.keys.decode, _identity if reducer is None else reducer.reduce
+        if tracer:
+            unpack, reduce = tracer.unpacker(unpack), tracer.reducer(reduce)
         for _, group in groupby(rows, itemgetter(0)):
             _, key, pack = next(group)
             context.key = decode(key)
@@ -47,7 +53,13 @@ def run_reduce(task: Task) -> None:
             groups += 1
             for _ in unread:  # values that the reducer left still count as its input
                 pass
+            if records - before > most:
+                most, largest = records - before, key
+            before = records
     context.close_component(reducer)
+    if groups:  # for hlab report, which finds both in the job's history
+        task.add(KIT_COUNTERS, LARGEST_KEY, most)
+        task.status = task.status or f"{LARGEST_KEY}: {failure.brief(decode(largest))}"
     task.count("REDUCE_INPUT_GROUPS", groups)
     task.count("REDUCE_INPUT_RECORDS", records)
     task.count("REDUCE_OUTPUT_RECORDS", output.close())

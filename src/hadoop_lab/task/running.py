@@ -51,6 +51,13 @@ def _perform(task: Task) -> None:
         body(task)
     stop.set()
     heartbeat.join()
+    task.host.report(1.0, task.status, task.user_counters())
+    if task.tracer:
+        name = f"{'map' if task.is_map else 'reduce'} {task.conf['mapreduce.task.partition']}"
+        splits = [
+            f"{it.name} from byte {it.offset:,}, {it.length:,} bytes" for it in task.host.pieces
+        ]
+        task.notes.append(task.tracer.note(name, splits))
 
 
 def _report_progress(task: Task, stop: threading.Event) -> None:

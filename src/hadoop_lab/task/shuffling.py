@@ -23,8 +23,12 @@ class Shuffle:
             if isinstance(task.keys, RawKeys)
             else Buffer(task.keys, budget, self._send_buffer)
         )
+        combined = self.outgoing.emit
+        if task.tracer:
+            self.partition = task.tracer.partitioner(self.partition, task.keys, task.reducers)
+            combined = task.tracer.emitter("combine", combined)
         # A context of its own, so that combining in the middle of map() leaves the mapper's alone.
-        self.combining = Context(task, "combiner", self.outgoing.emit)
+        self.combining = Context(task, "combiner", combined)
         self.combiner = self.combining.create("combiner")
         self.incoming = self.outgoing
         if self.combiner is not None:

@@ -11,6 +11,8 @@ DELIMITER = "textinputformat.record.delimiter"
 SEPARATOR = "mapreduce.output.textoutputformat.separator"
 TASK_COUNTERS = "org.apache.hadoop.mapreduce.TaskCounter"
 KIT_COUNTERS = "hadoop-lab"
+LARGEST_KEY = "Most values of one key"  # a reduce task's counter, and the start of its status
+TRACE_MARK = "\1"  # starts the note that holds a task's trace
 
 MB = 1 << 20
 RECORD_LIMIT = 32 * MB  # a record is copied several times inside a heap of some 300 MB
@@ -52,6 +54,13 @@ class Piece(NamedTuple):
     typed: bool = False  # written by an earlier step
 
 
+class Variation(NamedTuple):
+    """A liberty that Hadoop may take, and that hlab check takes on purpose."""
+
+    combines: int = 1  # how often a value meets the combiner
+    order: str = ""  # of a key's values: "reversed" or "shuffled"
+
+
 class Spec(NamedTuple):
     entry: Entry
     files: Mapping[str, bytes]
@@ -60,6 +69,9 @@ class Spec(NamedTuple):
     step: bytes | None  # a pickled Step, which only loads once the job's module has
     output: str  # "text", "typed" for a later step, or "java" for a Java OutputFormat
     buffer_bytes: int
+    trace: bool = False
+    trace_key: str | None = None
+    variation: Variation | None = None
 
 
 class Step(NamedTuple):

@@ -5,8 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
+from pathlib import Path
 from typing import Any
 
 from hadoop_lab import output
@@ -66,13 +66,14 @@ def ensure_image() -> str:
     options = ["--tag", image, "--file", "docker/Dockerfile", "--network", "host"]
     if base := os.environ.get("HLAB_BASE_IMAGE"):
         options += ["--build-arg", f"BASE={base}"]
-    with tempfile.TemporaryFile() as context:
+    with tempfile.TemporaryDirectory(prefix="hlab-image-") as context:
         # In a checkout's layout, also when the kit is installed from a wheel.
-        with tarfile.open(fileobj=context, mode="w", dereference=True) as archive:
-            for name, file in kit_files().items():
-                package, _, asset = name.partition("hadoop_lab/_assets/")
-                archive.add(file, asset or f"src/{package}")
-        context.seek(0)
-        if subprocess.call(["docker", "build", *options, "-"], stdin=context, stdout=sys.stderr):
+        for name, file in kit_files().items():
+            package, _, asset = name.partition("hadoop_lab/_assets/")
+            (copy := Path(context, asset or f"src/{package}")).parent.mkdir(
+                parents=True, exist_ok=True
+            )
+            shutil.copy(file, copy)
+        if subprocess.call(["docker", "build", *options, "."], cwd=context, stdout=sys.stderr):
             raise LabError("The image could not be built; see above")
     return image

@@ -6,10 +6,14 @@ from hadoop_lab.cluster import programs
 from hadoop_lab.cluster.home import Home
 
 
-def run(home: Home, *arguments: str) -> str:
+def environment(home: Home) -> dict[str, str]:
     own = {name: text for name, text in os.environ.items() if not name.startswith("HADOOP_")}
+    return own | home.environment()
+
+
+def run(home: Home, *arguments: str) -> str:
     return programs.run(
         [home.hadoop / "bin" / "hdfs", *arguments],
-        env=own | home.environment(),
+        env=environment(home),
         failure=f"hdfs {' '.join(arguments)} failed:",
     )

@@ -124,7 +124,7 @@ def stop_all(home: Home) -> bool:
     supervisor = Supervisor(home)
     running = supervisor.processes()
     if home.plan_file.exists() and "resourcemanager" in running:
-        applications.kill_all(home)
+        applications.kill_all(home)  # or the next start would run them again
     _stop_in_order(supervisor, running)
     supervisor.shut_down()
     return supervisor.end_leftovers() or bool(running)

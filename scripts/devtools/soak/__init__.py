@@ -1,0 +1,1 @@
+"""kill -9, round after round, on a cluster that the soak makes for itself."""

@@ -1,0 +1,53 @@
+import click
+
+from hadoop_lab import output
+from hadoop_lab.cli import _options
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.errors import LabError
+
+
+@click.command()
+@_options.properties("A job's property, such as a split size.")
+@click.argument("path")
+def command(properties: dict[str, str], path: str) -> None:
+    """Show an HDFS file's blocks, their replicas by node, and the splits that a job would get."""
+    from hadoop_lab import blocks
+    from hadoop_lab.cluster.node import web
+
+    home = Home()
+    try:
+        files = blocks.files_at(home, path)
+        found = {file.path: blocks.blocks_of(home, file.path) for file in files}
+    except web.ERRORS as fault:
+        raise LabError(f"HDFS did not answer ({fault}). See why: hlab doctor") from None
+    for file in files:
+        count = len(found[file.path])
+        output.result(f"{file.path}: {file.size:,} bytes, {count} block(s) of {file.block_size:,}")
+        rows = [
+            (str(n), it.name, f"{it.offset:,}", f"{it.length:,}", ", ".join(it.replicas) or "NONE")
+            for n, it in enumerate(found[file.path])
+        ]
+        output.table(("Block", "Id", "From byte", "Bytes", "Replicas"), rows)
+        output.result("")
+
+    def touched(path: str, offset: int, length: int) -> str:
+        spans = ((n, it.offset, it.offset + it.length) for n, it in enumerate(found[path]))
+        return ", ".join(
+            str(n) for n, start, end in spans if start < offset + length and offset < end
+        )
+
+    planned = blocks.pydoop_splits(home, files, properties)
+    output.result(f"hlab run would start {len(planned)} map task(s):")
+    rows = [
+        (
+            str(n),
+            it.name,
+            f"{it.offset:,}",
+            f"{it.length:,}",
+            touched(it.path, it.offset, it.length),
+        )
+        for n, split in enumerate(planned)
+        for it in split
+    ]
+    output.table(("Map", "File", "From byte", "Bytes", "Blocks"), rows)
+    output.result(f"A Java job would start {blocks.java_split_count(files, properties)}.")

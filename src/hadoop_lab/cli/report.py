@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import click
+
+from hadoop_lab import output
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.errors import LabError
+
+
+@click.command()
+@click.argument("application", required=False)
+@click.option(
+    "-o",
+    "--output",
+    "file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write it; by default, a file here that is named after the job's id.",
+)
+def command(application: str | None, file: Path | None) -> None:
+    """Write a finished job's report as one HTML file. With no id, the latest job's."""
+    from hadoop_lab.cluster.playbook import refuse_in_a_container
+    from hadoop_lab.report import history
+
+    refuse_in_a_container()
+    job = history.fetch(Home(), application)
+    from hadoop_lab.report import page  # matplotlib, which an error need not wait for
+
+    file = file or Path(f"{job.summary['id']}.html")
+    try:
+        file.write_text(page.render(job), "utf-8", "replace")
+    except OSError as fault:
+        raise LabError(f"Could not write {file}: {fault.strerror}") from None
+    output.result(str(file))

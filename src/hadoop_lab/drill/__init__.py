@@ -1,0 +1,1 @@
+"""Break-and-repair exercises, on a cluster made for them."""

@@ -1,0 +1,177 @@
+"""What the history server knows of one job."""
+
+import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import requests
+
+from hadoop_lab.cluster import applications, programs
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.node import web
+from hadoop_lab.cluster.node.waiting import wait_until
+from hadoop_lab.errors import LabError, MisuseError
+from hadoop_lab.task.spec import KIT_COUNTERS, LARGEST_KEY, TASK_COUNTERS, Counters
+
+JOBS = "/ws/v1/history/mapreduce/jobs"
+FILE_COUNT = "mapreduce.input.fileinputformat.numinputfiles"
+TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)*.*", re.MULTILINE)
+ARRIVAL_SECONDS = 3  # a job's history is handed in just after it ends
+
+
+@dataclass(frozen=True)
+class Attempt:
+    name: str
+    kind: str  # MAP or REDUCE
+    state: str
+    node: str
+    start: int  # in milliseconds, as are all times
+    finish: int
+    status: str
+    diagnostics: str
+
+
+@dataclass(frozen=True)
+class Reducer:
+    number: int
+    keys: int
+    values: int
+    most_values: int  # of one key; only Pydoop jobs count it
+    largest_key: str
+
+
+@dataclass(frozen=True)
+class Job:
+    summary: dict[str, Any]
+    counters: Counters
+    attempts: list[Attempt]
+    reducers: list[Reducer]
+    input_files: int
+    failure: str
+
+    def count(self, name: str) -> int:
+        """One of Hadoop's own counters, whose names no two of its groups share."""
+        own = (
+            item for item in self.counters.items() if item[0][0].startswith("org.apache.hadoop.")
+        )
+        return sum(value for (_, counter), value in own if counter == name)
+
+
+def fetch(home: Home, application: str | None) -> Job:
+    try:
+        with web.session() as session:
+            return _fetch(home, partial(_get, home, session), application)
+    except web.ERRORS as fault:
+        raise LabError(
+            f"The history server does not answer ({type(fault).__name__}). Start it: hlab up"
+        ) from None
+
+
+def _get(home: Home, session: requests.Session, path: str) -> Any:
+    response = session.get(f"{home.url('historyserver')}{JOBS}{path}", timeout=120)
+    if response.status_code == requests.codes.not_found:
+        return None
+    response.raise_for_status()
+    return response.json()
+
+
+def _fetch(home: Home, get: Callable[[str], Any], application: str | None) -> Job:
+    job = f"/{_job_id(home, get, application)}"
+    summary = get(job)["job"]
+    tasks = (get(f"{job}/tasks")["tasks"] or {}).get("task", [])
+    done = [task for task in tasks if task["type"] == "REDUCE" and task["state"] == "SUCCEEDED"]
+    with ThreadPoolExecutor(4) as pool:
+        listed = list(pool.map(get, (f"{job}/tasks/{task['id']}/attempts" for task in tasks)))
+        counted = list(pool.map(get, (f"{job}/tasks/{task['id']}/counters" for task in done)))
+    attempts = {
+        entry["id"]: _attempt(entry)
+        for answer in listed
+        for entry in (answer["taskAttempts"] or {}).get("taskAttempt", ())
+    }
+    reducers = [
+        _reducer(task, answer["jobTaskCounters"], attempts[task["successfulAttempt"]])
+        for task, answer in zip(done, counted, strict=True)
+    ]
+    counters = {
+        (group["counterGroupName"], counter["name"]): counter["totalCounterValue"]
+        for group in get(f"{job}/counters")["jobCounters"].get("counterGroup", ())
+        for counter in group.get("counter", ())
+    }
+    conf = {entry["name"]: entry.get("value") for entry in get(f"{job}/conf")["conf"]["property"]}
+    return Job(
+        summary,
+        counters,
+        sorted(attempts.values(), key=lambda attempt: attempt.start),
+        sorted(reducers, key=lambda reducer: reducer.number),
+        int(conf.get(FILE_COUNT) or 0),
+        _failure(home, summary, list(attempts.values())),
+    )
+
+
+def _job_id(home: Home, get: Callable[[str], Any], application: str | None) -> str:
+    if application is None:
+        if not (jobs := (get("")["jobs"] or {}).get("job")):
+            raise LabError("No job has finished on this cluster yet. Run one: hlab run")
+        return str(max(jobs, key=lambda job: job["finishTime"])["id"])
+    if not (match := re.search(r"(?:application|job)(_\d{1,19}_\d{1,9})\b", application)):
+        raise MisuseError(f"{application!r} is not an id such as application_1700000000000_0001")
+    if not wait_until(lambda: get(f"/job{match[1]}"), ARRIVAL_SECONDS, interval=0.3):
+        is_running = any(app["id"].endswith(match[1]) for app in applications.unfinished(home))
+        raise LabError(
+            f"{match[0]} has not finished. Ask again when it has"
+            if is_running
+            else f"The history server has no {match[0]}: it never started, or is not of this "
+            "cluster. List the jobs: yarn application -list -appStates ALL"
+        )
+    return f"job{match[1]}"
+
+
+def _attempt(entry: dict[str, Any]) -> Attempt:
+    return Attempt(
+        entry["id"],
+        entry["type"],
+        entry["state"],
+        entry.get("nodeHttpAddress") or "no node",
+        entry["startTime"],
+        entry["finishTime"],
+        entry.get("status", ""),
+        entry.get("diagnostics", ""),
+    )
+
+
+def _reducer(task: dict[str, Any], answer: dict[str, Any], attempt: Attempt) -> Reducer:
+    counters = {
+        (group["counterGroupName"], counter["name"]): counter["value"]
+        for group in answer.get("taskCounterGroup", ())
+        for counter in group.get("counter", ())
+    }
+    named = re.match(f"{LARGEST_KEY}: (.*?)( > reduce)?$", attempt.status)
+    return Reducer(
+        int(task["id"].rpartition("_")[2]),
+        counters.get((TASK_COUNTERS, "REDUCE_INPUT_GROUPS"), 0),
+        counters.get((TASK_COUNTERS, "REDUCE_INPUT_RECORDS"), 0),
+        counters.get((KIT_COUNTERS, LARGEST_KEY), 0),
+        named[1] if named else "",
+    )
+
+
+def _failure(home: Home, summary: dict[str, Any], attempts: list[Attempt]) -> str:
+    if summary["state"] == "SUCCEEDED":
+        return ""
+    failed = [it.diagnostics for it in attempts if it.state == "FAILED" and it.diagnostics]
+    reason = str(failed[0] if failed else summary.get("diagnostics", ""))
+    if "PipeMapRed" not in reason:
+        return re.sub(r"^.*?PythonFailure: ", "", reason, flags=re.DOTALL).strip()
+    # Of a Streaming script, Hadoop keeps the exit code alone. Its traceback is in the logs.
+    application = summary["id"].replace("job", "application")
+    applications.wait_for_logs(home, application)
+    try:
+        logs = programs.run(
+            [home.hadoop / "bin" / "yarn", "logs", "-applicationId", application], failure=""
+        )
+    except LabError:
+        return reason
+    return "\n\n".join([*TRACEBACK.findall(logs)[:1], reason.partition("\n")[0]])

@@ -1,0 +1,104 @@
+"""hlab run --trace. Each method wraps one stage's function; without a trace none is wrapped."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from hadoop_lab.task.keys import Keys, TextKeys
+from hadoop_lab.task.partitioning import Partition
+from hadoop_lab.task.spec import TRACE_MARK, Emit
+from hadoop_lab.task.text import render
+
+SHOWN = 6  # records of a stage, and values of a key
+_WIDTH = 70
+
+
+def _brief(value: Any) -> str:
+    text = repr(value)
+    return text if len(text) <= _WIDTH else f"{text[: _WIDTH - 3]}..."
+
+
+class Tracer:
+    def __init__(self, wanted: str | None) -> None:
+        self.wanted = wanted
+        self.counts: Counter[str] = Counter()
+        self.reducers: Counter[str] = Counter()
+        self.rows: defaultdict[str, list[list[str]]] = defaultdict(list)
+        self._has_emitted = False
+        self._values: list[Any] = []
+        self._value_count = 0
+
+    def note(self, task: str, splits: list[str]) -> str:
+        fields = {"task": task, "splits": splits, "rows": self.rows}
+        return TRACE_MARK + json.dumps(fields | {"counts": self.counts, "reducers": self.reducers})
+
+    def _follows(self, key: Any) -> bool:
+        return self.wanted is None or self.wanted in (render(key), str(key), repr(key))
+
+    def _record(self, stage: str, key: Any, describe: Callable[[], str]) -> None:
+        self.counts[stage] += 1
+        if len(self.rows[stage]) < SHOWN:
+            self.rows[stage].append([_brief(key), describe()])
+
+    def emitter(self, stage: str, emit: Emit, source: Any = None) -> Emit:
+        """A reducer's records belong to a followed key also if its context, `source`, has it."""
+
+        def traced(key: Any, value: Any) -> None:
+            if self._follows(key) or (source and self._follows(source().key)):
+                self._has_emitted |= stage == "map"
+                self._record(stage, key, lambda: _brief(value))
+            emit(key, value)
+
+        return traced
+
+    def mapper(self, map_one: Callable[[Any], None]) -> Callable[[Any], None]:
+        def traced(context: Any) -> None:
+            has_room = len(self.rows["split"]) < SHOWN
+            key, value = context.key, _brief(context.value) if has_room else ""
+            self._has_emitted = False
+            map_one(context)
+            if self.wanted is None or self._has_emitted:
+                self._record("split", key, lambda: value)
+
+        return traced
+
+    def partitioner(self, partition: Partition, keys: Keys, reducers: int) -> Partition:
+        unknown = (
+            "Java's partitioner" if reducers > 1 and isinstance(keys, TextKeys) else "reduce 0"
+        )
+
+        def traced(encoded: list[bytes]) -> list[int] | None:
+            chosen = partition(encoded)
+            for place, key in enumerate(map(keys.decode, encoded)):
+                if self._follows(key):
+                    target = unknown if chosen is None else f"reduce {chosen[place]}"
+                    self.reducers[target] += 1
+                    self._record("partition", key, target.__str__)
+            return chosen
+
+        return traced
+
+    def unpacker(self, unpack: Callable[[bytes], list[Any]]) -> Callable[[bytes], list[Any]]:
+        def traced(pack: bytes) -> list[Any]:
+            values = unpack(pack)
+            self._values += map(_brief, values[: SHOWN - len(self._values)])
+            self._value_count += len(values)
+            return values
+
+        return traced
+
+    def reducer(self, reduce: Callable[[Any], None]) -> Callable[[Any], None]:
+        def describe() -> str:
+            rest = self._value_count - len(self._values)
+            return f"[{', '.join(self._values)}{f', and {rest:,} more' if rest else ''}]"
+
+        def traced(context: Any) -> None:
+            key, values = context.key, context.values
+            self._values, self._value_count = [], 0
+            reduce(context)
+            values.drain()
+            if self._follows(key):
+                self._record("sort", key, describe)
+
+        return traced
