@@ -19,7 +19,6 @@ from hadoop_lab.cluster.config.daemons import DAEMONS
 from hadoop_lab.cluster.install.cache import Cache
 from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.node.waiting import wait_until
-from hadoop_lab.local.testing import free_offset
 
 COMMAND = "the command"
 WORDS = "words"
@@ -115,7 +114,7 @@ def during_a_restart(victim: Victim, dice: Random) -> str:
 def _on_a_new_cluster(victim: Victim, dice: Random, installs: bool) -> str:
     with tempfile.TemporaryDirectory(prefix="soak-", dir=victim.cache) as folder:
         cache = _downloads_alone(victim.cache, Path(folder, "cache")) if installs else victim.cache
-        new = Victim(Path(folder, "home"), free_offset(), cache)
+        new = Victim(Path(folder, "home"), victim.port_offset - 900, cache)
         whole_group = dice.random() < 0.7
         try:
             process = new.start(*new.up_command)

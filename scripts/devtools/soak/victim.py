@@ -33,7 +33,7 @@ def require(condition: object, otherwise: str) -> None:
 
 class Victim:
     def __init__(self, root: Path, port_offset: int, cache: Path) -> None:
-        self.root, self.cache = root, cache
+        self.root, self.port_offset, self.cache = root, port_offset, cache
         self.up_command = [*HLAB, "up", f"--port-offset={port_offset}", "--memory=4g"]
         self.acknowledged: dict[str, str] = {}  # each file's sha256
 
