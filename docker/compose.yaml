@@ -14,8 +14,6 @@ x-container: &container
     HLAB_MEMORY: ${HLAB_MEMORY:-}
   cap_drop: [ALL]
   security_opt: [no-new-privileges]
-  ulimits:
-    nofile: 65536
   stop_grace_period: 1m
 
 # What `hlab pip install` adds is in one volume, which every container sees.

@@ -1,4 +1,5 @@
 import os
+import shutil
 import tempfile
 
 import pytest
@@ -62,3 +63,16 @@ def cluster(lab):
 @pytest.fixture(scope="session")
 def hlab_home(lab):
     return lab.home
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    # A name of someone else's that leads to this machine, as DNS rebinding would make one.
+    quiet.append("--host-resolver-rules=MAP foreign.test 127.0.0.1")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)

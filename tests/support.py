@@ -1,5 +1,6 @@
 """A cluster driven the way a user drives it: through its commands."""
 
+import json
 import os
 import secrets
 import subprocess
@@ -57,6 +58,20 @@ class Lab:
         from hadoop_lab.cluster.node import web
 
         return web.webhdfs(self.home)
+
+    def daemon_pid(self, name):
+        from hadoop_lab.cluster.node.supervisor import Supervisor
+
+        return Supervisor(self.home).processes()[name].pid
+
+    def findings(self, *options, **more):
+        """hlab doctor's, each as its cause and remedy, by rule."""
+        ended = self.hlab("doctor", "--json", *options, check=False, **more)
+        found = {}
+        for it in json.loads(ended.stdout)["findings"]:
+            found[it["rule"]] = f"{found.get(it['rule'], '')}{it['cause']} {it['remedy']}\n"
+        assert ended.returncode == bool(found), ended.stderr
+        return found
 
     def new_folder(self):
         """A fresh folder under the user's HDFS home, as a relative path."""

@@ -114,7 +114,7 @@ def test_hdfs_is_never_formatted_beside_existing_data(scratch, lost):
 
 
 def test_a_restart_keeps_data_and_choices_and_skips_ansible(scratch):
-    assert "Plan and install" not in scratch.hlab("up").stderr
+    assert "Check and plan" not in scratch.hlab("up").stderr
     assert scratch.dfs("-cat", "kept").stdout == "kept through restarts\n"
     assert scratch.hdfs.status("kept")["blockSize"] == 16 << 20
     assert site_values(scratch, "mapred-site.xml")["mapreduce.task.timeout"] == "200000"

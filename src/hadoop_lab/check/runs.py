@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import signal
 import subprocess
 import tempfile
@@ -15,6 +16,7 @@ from hadoop_lab.task.text import from_bytes
 
 CONSOLE_BYTES = 1 << 14
 OUTPUT_LIMIT = 256 << 20  # outputs are compared in memory
+MEMORY_LIMIT = 2 << 30  # for a submission, so that one cannot take the machine down
 STOP_SECONDS = 2
 
 
@@ -39,6 +41,7 @@ def run(home: Home, request: Request, time_limit: float | None = None) -> Run:
                 stdout=subprocess.DEVNULL,
                 stderr=console,
                 start_new_session=True,
+                preexec_fn=_cap_memory if time_limit else None,
             )
             try:
                 status: int | None = process.wait(time_limit)
@@ -57,6 +60,11 @@ def run(home: Home, request: Request, time_limit: float | None = None) -> Run:
             return Run(1, seconds, [], limit)
         lines = [from_bytes(line) for part in parts for line in part.read_bytes().splitlines()]
         return Run(0, seconds, lines, "")
+
+
+def _cap_memory() -> None:
+    with contextlib.suppress(ValueError, OSError):  # the user's own limit is lower
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

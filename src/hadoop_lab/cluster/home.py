@@ -88,7 +88,12 @@ class Home:
     def tool_folders(self) -> list[str]:
         """What goes in front of PATH."""
         folders = [self.hadoop / "bin", self.hadoop / "sbin", self.java_home / "bin"]
-        return list(map(str, folders[:1] if self.docker else [*folders, self.job_python.parent]))
+        return [*map(str, folders), str(self.job_python.parent)]
+
+    @property
+    def present_tool_folders(self) -> list[str]:
+        """In the Docker form, this machine has the launchers alone."""
+        return self.tool_folders[:1] if self.docker else self.tool_folders
 
     def environment(self) -> dict[str, str]:
         """The variables that `hlab env` exports."""
@@ -104,7 +109,7 @@ class Home:
             **({} if self.docker else for_java),
             "HDFSCLI_CONFIG": str(self.hdfscli_conf),
             "PATH": os.pathsep.join(
-                dict.fromkeys([*self.tool_folders, *others, str(self.hlab.parent)])
+                dict.fromkeys([*self.present_tool_folders, *others, str(self.hlab.parent)])
             ),
         }
 

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any
 
@@ -52,7 +53,7 @@ class Lines:
             end = self._next_line(piece.offset + piece.length)
         chunks = self._decompressed(self._stored(offset, end))
         if self.wide:
-            chunks = (text.encode() for text in codecs.iterdecode(chunks, self.encoding))
+            chunks = self._as_utf8(chunks)
         for block in self._whole_lines(chunks, check_start=offset == 0):
             skipped = 3 if offset == 0 and block.startswith(codecs.BOM_UTF8) else 0
             if self.delimiter:
@@ -78,7 +79,21 @@ class Lines:
         return text.removesuffix("\n").split("\n")
 
     def _decode(self, data: bytes) -> str:
-        return data.decode("utf-8" if self.wide else self.encoding, "surrogateescape")
+        if self.wide or self.encoding == "utf-8":
+            return data.decode("utf-8", "surrogateescape")
+        with self._stated_encoding():
+            return data.decode(self.encoding, "surrogateescape")
+
+    def _as_utf8(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        with self._stated_encoding():
+            yield from (text.encode() for text in codecs.iterdecode(chunks, self.encoding))
+
+    @contextmanager
+    def _stated_encoding(self) -> Iterator[None]:
+        try:
+            yield
+        except UnicodeError as fault:
+            raise JobError(f"it is not {self.encoding} text ({fault}). Check {ENCODING}.") from None
 
     def _next_line(self, offset: int) -> int:
         """Where the line after the one that holds this byte starts."""

@@ -62,6 +62,7 @@ final class UberTask {
       task.run(conf, umbilical);
       return true;
     } catch (Throwable fault) {
+      freeSortBuffer();
       report(fault);
       return false;
     } finally {
@@ -82,6 +83,16 @@ final class UberTask {
     Private.call(Class.forName(Child.YARN_CHILD), null, "configureLocalDirs", task, conf);
     task.localizeConfiguration(conf);
     task.setConf(conf);
+  }
+
+  /** A map that fails may leave its spill thread waiting, and with it a third of the heap. */
+  private void freeSortBuffer() {
+    for (Thread thread : Thread.getAllStackTraces().keySet()) {
+      boolean isOwn = thread.getContextClassLoader() == conf.getClassLoader();
+      if (isOwn && thread.getName().equals("SpillThread")) {
+        thread.interrupt();
+      }
+    }
   }
 
   private void report(Throwable fault) {

@@ -87,9 +87,10 @@ class Settings:
                     f"{home.root} is in format {saved['format']}, from a newer hadoop-lab; "
                     f"this one reads up to {FORMAT}. Upgrade hadoop-lab"
                 )
-            layers = Choices(**saved["inventory"]), Choices(**saved["overrides"])
-            return cls(*layers, saved["packages"], saved["hosts"], saved["docker"])
-        except (ValueError, KeyError, TypeError) as fault:
+            layers = Choices.parse(saved["inventory"]), Choices.parse(saved["overrides"])
+            packages, hosts = list(map(str, saved["packages"])), list(map(dict, saved["hosts"]))
+            return cls(*layers, packages, hosts, str(saved["docker"]))
+        except (ValueError, KeyError, TypeError, AttributeError, MisuseError) as fault:
             raise LabError(
                 f"{home.settings_file} is damaged ({fault!r}). Mend it, or empty it to return to "
                 "the default settings"

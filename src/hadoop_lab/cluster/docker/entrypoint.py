@@ -13,7 +13,7 @@ import jinja2
 import psutil
 
 from hadoop_lab import assets, output
-from hadoop_lab.cluster import facts
+from hadoop_lab.cluster import facts, open_files
 from hadoop_lab.cluster.config.plan import Plan
 from hadoop_lab.cluster.docker import gateway, plans, readiness
 from hadoop_lab.cluster.home import Home
@@ -24,6 +24,7 @@ RETRY_SECONDS = 2
 
 
 def main(role: str) -> None:
+    open_files.cap()
     home = Home()
     for name in (readiness.READY, readiness.FAULT):
         (home.run / name).unlink(missing_ok=True)

@@ -12,7 +12,7 @@ from hadoop_lab.errors import LabError
 
 # A stopped DataNode stays listed: for ten minutes the NameNode would count its copies as good.
 MARK = "# retired by hadoop-lab"
-STALL_SECONDS = 30
+STALL_SECONDS = 45  # a copy that was lost is ordered again within 40 s
 
 
 def retire(home: Home, addresses: Collection[str], staying: int) -> None:

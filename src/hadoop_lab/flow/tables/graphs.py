@@ -24,7 +24,8 @@ def links(file: TextFile) -> Iterator[tuple[int, tuple[str, list[str]]]]:
     tally = Tally(file, "links")
     top = {n: line for n, (_, line) in enumerate(islice(file, TOP_LINES), 1) if _has_data(line)}
     header, order = _header(top)
-    body = [line for number, line in top.items() if number > header]
+    title = 0 if header else _title(top)
+    body = [line for number, line in top.items() if number > max(header, title)]
     has_arrows = _most([bool(_ARROW.search(line)) for line in body])
     is_numbered = _most([all(map(cells.is_number, _nodes(line))) for line in body])
     spaced = not is_numbered and _names_may_hold_spaces(body, is_table=bool(order))
@@ -42,7 +43,7 @@ def links(file: TextFile) -> Iterator[tuple[int, tuple[str, list[str]]]]:
         if order:
             nodes = [nodes[i] for i in order if i < len(nodes) and nodes[i]]
         is_phrase = len(nodes) == 1 and " " in nodes[0] and not _ARROW.search(line)
-        if number < header or (has_pairs and is_phrase):
+        if number < header or number == title or (has_pairs and is_phrase):
             tally.skip(offset, number, line, "it looks like a title")
         elif not nodes or (order and len(nodes) < 2):
             tally.skip(offset, number, line, "a node is missing")
@@ -78,6 +79,17 @@ def _header(top: dict[int, str]) -> tuple[int, list[int]]:
             is_list = any(word.endswith("s") for word in names[targets[0]])
             return number, [] if is_list else [sources[0], targets[0]]
     return 0, []
+
+
+def _title(top: dict[int, str]) -> int:
+    """The number of a first line of words that no other line has, in a file that has separators."""
+    if len(top) < 3:
+        return 0
+    (number, first), *rest = top.items()
+    others = {node.casefold() for _, line in rest for node in _nodes(line)}
+    is_apart = len(own := _nodes(first.casefold())) > 1 and others.isdisjoint(own)
+    is_separated = [bool(re.search("[\t,;]", line.strip())) for line in top.values()]
+    return number if is_apart and not is_separated[0] and all(is_separated[1:]) else 0
 
 
 def _names_may_hold_spaces(body: list[str], is_table: bool) -> bool:
