@@ -141,6 +141,7 @@ def test_growing_spreads_blocks_and_tasks(containers, sh, tmp_path):
     assert {urlsplit(place).hostname for place in places} == {"localhost"}
     assert {web.session().get(place).content for place in places} == {NOISE}
     containers.hdfs.write("uploaded", NOISE)
+    assert containers.hdfs.status("uploaded")["length"] == len(NOISE)
     sh(f'curl -sfL -T "my text.txt" "{opening.replace("kept/noise?op=OPEN", "curled?op=CREATE")}"')
     assert sh("hdfs dfs -cat curled").stdout == "to be or not to be\n"
     assert "DataNode" in containers.hlab("logs", "datanode@worker3").stdout
@@ -174,7 +175,9 @@ def test_every_link_leads_through_the_gateway(containers, browser):
             answer = web.session().get(link, timeout=60)
             assert answer.ok and urlsplit(answer.url).hostname == "localhost", link
             reached.add(f"http://{urlsplit(link).netloc}")
-            if "html" in answer.headers.get("Content-Type", ""):
+            if moved := re.search(r'http-equiv="refresh" content="\d+; url=([^"]+)', answer.text):
+                queue.append(moved[1])
+            elif "html" in answer.headers.get("Content-Type", ""):
                 page.goto(link, wait_until="networkidle" if ".html" in answer.url else "load")
                 links = page.eval_on_selector_all("a[href]", "all => all.map(a => a.href)")
                 queue += [it for it in links if urlsplit(it).port]

@@ -3,6 +3,8 @@ package hlab.web;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
+import io.netty.channel.ChannelPromise;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpRequest;
@@ -22,6 +24,9 @@ public final class NettyGuard extends Visitors {
     String refusal =
         new NettyGuard(request).refusal(request.method().name(), request.uri().contains("?"));
     if (refusal == null) {
+      if (!request.headers().contains("Expect")) {
+        channel.pipeline().addBefore(channel.name(), null, new NoContinue());
+      }
       return true;
     }
     FullHttpResponse response =
@@ -32,6 +37,19 @@ public final class NettyGuard extends Visitors {
     response.headers().set("Content-Type", "text/plain").set("Connection", "close");
     channel.writeAndFlush(response).addListener(ChannelFutureListener.CLOSE);
     return false;
+  }
+
+  /** Hadoop says 100 Continue to every upload. nginx takes that for the answer, and stops sending. */
+  private static final class NoContinue extends ChannelOutboundHandlerAdapter {
+    @Override
+    public void write(ChannelHandlerContext channel, Object message, ChannelPromise promise) {
+      if (message instanceof FullHttpResponse
+          && ((FullHttpResponse) message).status().equals(HttpResponseStatus.CONTINUE)) {
+        promise.setSuccess();
+      } else {
+        channel.write(message, promise);
+      }
+    }
   }
 
   @Override
