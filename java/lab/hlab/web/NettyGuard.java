@@ -8,6 +8,7 @@ import io.netty.channel.ChannelPromise;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseEncoder;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import java.nio.charset.StandardCharsets;
@@ -25,7 +26,8 @@ public final class NettyGuard extends Visitors {
         new NettyGuard(request).refusal(request.method().name(), request.uri().contains("?"));
     if (refusal == null) {
       if (!request.headers().contains("Expect")) {
-        channel.pipeline().addBefore(channel.name(), null, new NoContinue());
+        String encoder = channel.pipeline().context(HttpResponseEncoder.class).name();
+        channel.pipeline().addAfter(encoder, null, new NoContinue());
       }
       return true;
     }
