@@ -1,10 +1,13 @@
 """What the shared cluster looks like once it is up."""
 
 import json
+import os
+import re
 import socket
 import stat
 import subprocess
 import sys
+import tempfile
 import time
 
 import psutil
@@ -12,6 +15,7 @@ import pytest
 
 from hadoop_lab.cluster import facts
 from hadoop_lab.cluster.node import web
+from hadoop_lab.local.testing import free_offset
 from tests.support import CHECKOUT, Lab, examples_jar, run
 
 
@@ -143,3 +147,23 @@ def test_a_check_of_a_new_cluster_writes_nothing(cache, tmp_path):
     ran = Lab(tmp_path / "home").run(*playbook, *options, env=own)
     assert "changed: [this-machine]" in ran.stdout
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can rename the machine for one command")
+def test_links_work_where_the_host_name_is_127_0_1_1(cache, tmp_path):
+    (tmp_path / "hosts").write_text("127.0.0.1 localhost\n127.0.1.1 laptop\n")
+    script = f"""hostname laptop; mount --bind {tmp_path}/hosts /etc/hosts
+        hlab up --port-offset {free_offset()}; eval "$(hlab env)"
+        echo one | hdfs dfs -put - in; hlab run --no-uber wordcount in out
+        mapred streaming -mapper cat -input in -output streamed
+        yarn application -list -appStates ALL"""
+    with tempfile.TemporaryDirectory(prefix="hlab-test-") as folder:
+        laptop = Lab(f"{folder}/home")
+        try:
+            ran = laptop.run("unshare", "--uts", "--mount", "bash", "-ec", script)
+            links = set(re.findall(r"http://\S+", ran.stdout + ran.stderr))
+            assert len(links) >= 7 and not [link for link in links if "//localhost:" not in link]
+            assert all(web.session().get(link).ok for link in links)
+        finally:
+            laptop.hlab("destroy", "--yes")

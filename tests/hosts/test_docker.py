@@ -244,7 +244,7 @@ def test_docker_run_gives_one_node():
         script = (
             "echo to be or not to be | hdfs dfs -put - in && hlab run --no-uber wordcount in out"
         )
-        run("docker", "exec", name, "bash", "-c", script)
+        run("docker", "exec", name, "bash", "-c", f"{script} && hlab doctor")
         result = (
             f"http://localhost:{50070 + offset}/webhdfs/v1/user/hadoop/out/part-r-00000?op=OPEN"
         )

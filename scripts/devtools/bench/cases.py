@@ -138,7 +138,10 @@ CASES: dict[str, Case] = {
     "big-uncombined": job(pydoop("count_uncombined"), "big"),
     "unique": job(pydoop("sort_keys"), "unique"),
     "big-10x": job(pydoop("count"), "big-10x"),
-    "unique-10x": job(pydoop("sort_keys"), "unique-10x"),
+    **{
+        name: job(pydoop("sort_keys"), name)
+        for name in ("unique-10x", "skewed", "skewed-10x", "large-values", "large-values-10x")
+    },
     "put-gigabyte": put_gigabyte,
     "get-gigabyte": get_gigabyte,
     "stop": stop_after_a_job,

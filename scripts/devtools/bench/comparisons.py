@@ -70,5 +70,7 @@ GROUPS = {
     "scale": [
         Comparison("2.6 GB word count", "big-10x", "kit:big", 1 / 11.6),
         Comparison("2 GB of unique keys", "unique-10x", "kit:unique", 1 / 11.6),
+        Comparison("1 GB, 90% under one key", "skewed-10x", "kit:skewed", 1 / 11.6),
+        Comparison("1 GB of 1 MB values", "large-values-10x", "kit:large-values", 1 / 11.6),
     ],
 }

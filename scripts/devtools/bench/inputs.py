@@ -16,8 +16,12 @@ class Inputs:
             "graph": lambda to: self._copy("graph/CA-GrQc.txt", to),
             "big": lambda to: self._repeat_books(70, to),
             "big-10x": lambda to: self._repeat_books(700, to),
-            "unique": lambda to: self._unique_keys(2_000_000, to),
-            "unique-10x": lambda to: self._unique_keys(20_000_000, to),
+            "unique": lambda to: self._records(2_000_000, 352, 0, to),
+            "unique-10x": lambda to: self._records(20_000_000, 352, 0, to),
+            "skewed": lambda to: self._records(1_000_000, 352, 0.9, to),
+            "skewed-10x": lambda to: self._records(10_000_000, 352, 0.9, to),
+            "large-values": lambda to: self._records(100, 4 << 20, 0.5, to),
+            "large-values-10x": lambda to: self._records(1000, 4 << 20, 0.5, to),
             "files-100": lambda to: self._small_files(100, to),
             "files-1000": lambda to: self._small_files(1000, to),
             "gigabyte": self._gigabyte,
@@ -44,10 +48,13 @@ class Inputs:
         with (to / "books.txt").open("wb") as file:
             file.writelines([self._books().encode()] * times)
 
-    def _unique_keys(self, lines: int, to: Path) -> None:
-        bits = random.Random(1).getrandbits
+    def _records(self, lines: int, value_bits: int, one_keys_share: float, to: Path) -> None:
+        dice = random.Random(1)
+        keys = (0 if dice.random() < one_keys_share else dice.getrandbits(40) for _ in range(lines))
         with (to / "keys.txt").open("w") as file:
-            file.writelines(f"{bits(40):010x}\t{bits(352):088x}\n" for _ in range(lines))
+            file.writelines(
+                f"{key:010x}\t{dice.randbytes(value_bits // 8).hex()}\n" for key in keys
+            )
 
     def _small_files(self, count: int, to: Path) -> None:
         lines = self._books().encode().splitlines(keepends=True) * 2

@@ -1,3 +1,4 @@
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -18,10 +19,10 @@ from hadoop_lab.errors import LabError
 )
 def command(application: str | None, file: Path | None) -> None:
     """Write a finished job's report as one HTML file. With no id, the latest job's."""
-    from hadoop_lab.cluster.playbook import refuse_in_a_container
     from hadoop_lab.report import history
 
-    refuse_in_a_container()
+    if not find_spec("matplotlib"):
+        raise LabError("This node cannot draw. Run hlab report where you ran hlab up")
     job = history.fetch(Home(), application)
     from hadoop_lab.report import page  # matplotlib, which an error need not wait for
 

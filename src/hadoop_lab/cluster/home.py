@@ -10,7 +10,7 @@ from hadoop_lab.errors import LabError
 
 # The folders under share/hadoop, in class path order. tools/lib is left off, as in Hadoop.
 JAR_FOLDERS = ("lab", "common", "hdfs", "yarn", "mapreduce", "common/lib")
-CONTAINER_HOME = "/opt/lab/home"  # as docker/Dockerfile has it
+CONTAINER_HOME, CONTAINER_MARK = "/opt/lab/home", "HLAB_IN_CONTAINER"  # from docker/Dockerfile
 
 
 def configured_folder(variable: str, kind: str) -> Path:

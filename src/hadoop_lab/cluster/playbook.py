@@ -11,7 +11,7 @@ from typing import Any
 
 from hadoop_lab import assets
 from hadoop_lab.cluster import locking
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.home import CONTAINER_MARK, Home
 from hadoop_lab.errors import LabError
 
 # hlab up's options travel beside Ansible, which would read braces in a value as a template.
@@ -20,7 +20,7 @@ ERROR_FILE_VARIABLE = "HLAB_ERROR_FILE"
 
 
 def refuse_in_a_container() -> None:
-    if os.environ.get("HLAB_IN_CONTAINER"):
+    if os.environ.get(CONTAINER_MARK):
         raise LabError(
             "This container is part of the cluster. Start, stop and configure it from outside, "
             "with docker or hlab; its settings are variables such as HLAB_PROPERTIES"

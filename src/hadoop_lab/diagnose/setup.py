@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hadoop_lab.cluster import facts
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.home import CONTAINER_MARK, Home
 from hadoop_lab.cluster.node import hdfs_command, web
 from hadoop_lab.diagnose.scene import Finding, Scene, start_up
 from hadoop_lab.errors import LabError
@@ -23,7 +23,7 @@ def missing_cluster(home: Home) -> Iterator[Finding]:
 
 def checks_of_up(scene: Scene) -> Iterator[Finding]:
     """Ports, memory, names and the site files. Only hlab up can look at other hosts."""
-    if not scene.home.plan["is_networked"]:
+    if not (scene.home.plan["is_networked"] or os.environ.get(CONTAINER_MARK)):
         yield from _refusals(scene.home)
 
 
