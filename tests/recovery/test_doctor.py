@@ -182,9 +182,10 @@ def test_15_16_and_27_settings_that_break_jobs(own):
         "mapreduce.map.output.compress.codec": "org.apache.hadoop.io.compress.SnappyCodec",
         "dfs.replication": "3",
     }
-    failed = own.hlab("up", *(f"-D{name}={value}" for name, value in settings.items()), check=False)
+    own.hlab("up", *(f"-D{name}={value}" for name, value in settings.items()), check=False)
     try:
-        assert f"--unset {DISK_LIMIT}" in failed.stderr
+        assert wait_until(lambda: "unhealthy" in own.findings(), 30)
+        assert f"--unset {DISK_LIMIT}" in own.hlab("up", check=False).stderr
         findings = own.findings()
         assert "address space" in findings["setting"] and "native library" in findings["setting"]
         assert {"unhealthy", "replication"} < set(findings)

@@ -65,6 +65,10 @@ def test_up_closes_a_dead_writers_file_and_spares_a_live_ones(own):
         return writer
 
     with start("live") as live, start("dead") as dead:
+        written = own.home.storage.glob  # Pydoop's flush does not wait for the DataNode
+        assert wait_until(
+            lambda: sum(it.stat().st_size for it in written("**/rbw/*")) > 380_000, 30
+        )
         dead.kill()
         assert wait_until(lambda: leases.abandoned(own.home), 20)
         assert "/dead open" in own.findings()["open-files"]
@@ -96,6 +100,7 @@ def test_down_ends_jobs_for_good_and_history_is_kept_while_commands_take_turns(o
     assert own.findings() == {}
 
 
+@pytest.mark.slow
 def test_stale_pids_get_no_stranger_killed(own):
     """As after a power cut, when the pids on disk have gone to other programs."""
     application = start_sleeping_job(own)
