@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import urldefrag, urljoin, urlsplit
 
 import pytest
 
@@ -175,8 +175,8 @@ def test_every_link_leads_through_the_gateway(containers, browser):
             answer = web.session().get(link, timeout=60)
             assert answer.ok and urlsplit(answer.url).hostname == "localhost", link
             reached.add(f"http://{urlsplit(link).netloc}")
-            if moved := re.search(r'http-equiv="refresh" content="\d+; url=([^"]+)', answer.text):
-                queue.append(moved[1])
+            if moved := re.search(r'"refresh" content="\d+; *url=([^"]+)', answer.text, re.I):
+                queue.append(urljoin(answer.url, moved[1]))
             elif "html" in answer.headers.get("Content-Type", ""):
                 page.goto(link, wait_until="networkidle" if ".html" in answer.url else "load")
                 links = page.eval_on_selector_all("a[href]", "all => all.map(a => a.href)")

@@ -104,15 +104,22 @@ def _start(home: Home, project: str) -> None:
         if container["Id"] in running and _health_fault(container):
             output.progress(f"Restarting {name}, which is not healthy")
             engine.docker("restart", container["Id"])
-    waiting: list[str] = []
+    waiting = list(engine.containers(project))
 
     def are_ready() -> bool:
-        waiting[:] = [name for name, it in engine.containers(project).items() if not _is_ready(it)]
+        found = engine.containers(project)
+        for container in found.values():
+            _require_running(container)
+        # The engine's own checks are rare, to keep an idle cluster cheap, so this asks too.
+        while waiting and not (fault := _health_fault(found[waiting[0]])):
+            del waiting[0]
+        if waiting and fault.startswith("error: "):
+            raise LabError(fault.removeprefix("error: "))
         return not waiting
 
-    if not wait_until(are_ready, START_SECONDS, interval=0.5):
+    if not wait_until(are_ready, START_SECONDS, interval=1):
         raise LabError(
-            f"After {START_SECONDS} s, {', '.join(waiting)} had not started. "
+            f"After {START_SECONDS} s, {waiting[0]} had not started. "
             f"See why: docker logs {project}-{waiting[0]}"
         )
 
@@ -121,17 +128,8 @@ def _health_fault(container: Mapping[str, Any]) -> str:
     return engine.printed("exec", container["Id"], "python", "-Im", readiness.__name__)
 
 
-def _is_ready(container: Mapping[str, Any]) -> bool:
+def _require_running(container: Mapping[str, Any]) -> None:
     name, state = container["Name"].lstrip("/"), container["State"]
     if not state["Running"]:
         said = engine.printed("logs", "--tail", "20", name).rpartition("error: ")[2]
         raise LabError(f"{name} ended with code {state['ExitCode']}:\n{said}")
-    if state["Health"]["Status"] == "healthy":
-        return True
-    # The engine keeps the checks from before a restart, so a fault is asked for again.
-    checks = state["Health"]["Log"]
-    if checks and checks[-1]["Output"].startswith("error: "):
-        said = _health_fault(container)
-        if said.startswith("error: "):
-            raise LabError(said.removeprefix("error: "))
-    return False

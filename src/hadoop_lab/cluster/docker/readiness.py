@@ -1,4 +1,4 @@
-"""The image's health check. It runs every few seconds, so it imports next to nothing."""
+"""The image's health check. It runs for ever, so it imports next to nothing."""
 
 import os
 import sys
