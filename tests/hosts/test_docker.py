@@ -180,6 +180,10 @@ def test_every_link_leads_through_the_gateway(containers, browser):
             elif "html" in answer.headers.get("Content-Type", ""):
                 page.goto(link, wait_until="networkidle" if ".html" in answer.url else "load")
                 links = page.eval_on_selector_all("a[href]", "all => all.map(a => a.href)")
+                # YARN's tables are filled in later, from text in a script.
+                links += [
+                    urljoin(page.url, it) for it in re.findall("href='([^'{]+)'", answer.text)
+                ]
                 queue += [it for it in links if urlsplit(it).port]
     assert reached == pages
     assert any("/jobhistory/logs/" in kind[0] for kind, _ in seen)
