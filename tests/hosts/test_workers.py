@@ -4,9 +4,13 @@ import json
 import random
 import re
 import tempfile
+import time
 
+import psutil
 import pytest
 
+from hadoop_lab import blocks
+from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.local.testing import free_offset
 from tests.support import Lab
 
@@ -47,3 +51,23 @@ def test_data_follows_the_workers(cluster, workers):
         cluster.hdfs.write(f"{folder}/in/{number}", b"one two\n")
     cluster.hlab("run", "wordcount", f"{folder}/in", f"{folder}/out")
     assert cluster.read_parts(f"{folder}/out") == [b"one\t3\ntwo\t3\n"]
+
+
+def test_a_busy_datanode_still_takes_a_copy_from_another(cluster):
+    """Its sender has finished by then, and must not be taken for a stranger."""
+
+    def copies():
+        return len(blocks.blocks_of(cluster.home, path)[0].replicas)
+
+    path = f"/user/{cluster.home.plan['user']}/single"
+    cluster.hdfs.write(path, b"small", replication=1)
+    (holder,) = blocks.blocks_of(cluster.home, path)[0].replicas
+    others = {"datanode", "datanode2", "datanode3"} - {holder}
+    paused = [psutil.Process(cluster.daemon_pid(name)) for name in others]
+    for datanode in paused:
+        datanode.suspend()
+    cluster.hdfs.set_replication(path, 3)
+    for datanode in paused:
+        time.sleep(4)
+        datanode.resume()
+    assert wait_until(lambda: copies() == 3, 8, interval=0.2)  # before the NameNode asks again

@@ -13,6 +13,9 @@ final class Patches extends ClassVisitor implements Opcodes {
       "org/apache/hadoop/hdfs/server/datanode/web/webhdfs/WebHdfsHandler";
   private static final String HEARTBEAT =
       "org/apache/hadoop/yarn/server/nodemanager/NodeStatusUpdaterImpl";
+  private static final String TRANSFER =
+      "org/apache/hadoop/hdfs/server/datanode/DataNode$DataTransfer";
+  private static final String XCEIVER = "org/apache/hadoop/hdfs/server/datanode/DataXceiver";
 
   int applied;
   private final String owner;
@@ -32,6 +35,8 @@ final class Patches extends ClassVisitor implements Opcodes {
       case JETTY:
       case WEBHDFS:
       case HEARTBEAT:
+      case TRANSFER:
+      case XCEIVER:
         return 1;
       default:
         return 0;
@@ -60,6 +65,8 @@ final class Patches extends ClassVisitor implements Opcodes {
       return new AskGuard(method, "hlab/web/NettyGuard", descriptor, 2, true);
     } else if (name.equals("rebootNodeStatusUpdaterAndRegisterWithRM")) {
       return new UnstopBeforeStart(method);
+    } else if (name.equals(owner.equals(TRANSFER) ? "run" : "writeBlock")) {
+      return new StayUntilTaken(method);
     }
     return method;
   }
@@ -145,6 +152,20 @@ final class Patches extends ClassVisitor implements Opcodes {
         visitFrame(F_SAME, 0, null, 0, null);
       }
       visitInsn(NOP);
+    }
+  }
+
+  /** Has a DataNode's connection to another opened and closed by hlab.fs.BlockCopies. */
+  private static final class StayUntilTaken extends MethodVisitor {
+    StayUntilTaken(MethodVisitor next) {
+      super(ASM5, next);
+    }
+
+    @Override
+    public void visitMethodInsn(int opcode, String type, String name, String kind, boolean isFace) {
+      boolean isOurs =
+          opcode == INVOKESTATIC && (name.equals("connect") || name.equals("closeStream"));
+      super.visitMethodInsn(opcode, isOurs ? "hlab/fs/BlockCopies" : type, name, kind, isFace);
     }
   }
 

@@ -2,8 +2,12 @@ package hlab.warm;
 
 import hlab.jvm.Private;
 import java.util.Random;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 
 /**
  * The CapacityScheduler, handing out containers without waiting for a heartbeat. Hadoop's thread for
@@ -11,6 +15,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
  */
 public final class Scheduler extends CapacityScheduler {
   private static final String ASYNCHRONOUS = "yarn.scheduler.capacity.schedule-asynchronously.";
+  private static final Semaphore ARRIVALS = new Semaphore(0);
+  private static volatile Scheduler running;
 
   static {
     Private.setFinal(
@@ -19,9 +25,30 @@ public final class Scheduler extends CapacityScheduler {
         new Random() {
           @Override
           public int nextInt(int nodes) {
+            restWhileIdle();
             return nodes == 0 ? 0 : super.nextInt(nodes);
           }
         });
+  }
+
+  /** That thread draws once a round, so this is where it can rest until there is an application. */
+  private static void restWhileIdle() {
+    try {
+      ARRIVALS.drainPermits();
+      if (running != null && running.applications.isEmpty()) {
+        ARRIVALS.tryAcquire(1, TimeUnit.SECONDS);
+      }
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  @Override
+  public void handle(SchedulerEvent event) {
+    super.handle(event);
+    if (event.getType() == SchedulerEventType.APP_ATTEMPT_ADDED) {
+      ARRIVALS.release();
+    }
   }
 
   @Override
@@ -29,5 +56,6 @@ public final class Scheduler extends CapacityScheduler {
     conf.setIfUnset(ASYNCHRONOUS + "enable", "true");
     conf.setIfUnset(ASYNCHRONOUS + "scheduling-interval-ms", "40");
     super.serviceInit(conf);
+    running = this;
   }
 }

@@ -11,7 +11,7 @@ from hadoop_lab.cluster.node.waiting import wait_while_moving
 
 MOST = 3
 RECORD = "workers"
-STALL_SECONDS = 20
+STALL_SECONDS = 45  # a copy that was lost is ordered again within 40 s
 RECOUNT_SECONDS = 2  # the NameNode renews its counts once a second
 
 

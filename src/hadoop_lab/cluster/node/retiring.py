@@ -7,12 +7,12 @@ from pathlib import Path
 from hadoop_lab import output
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.node import hdfs_command, health, replication, web
+from hadoop_lab.cluster.node.replication import STALL_SECONDS
 from hadoop_lab.cluster.node.waiting import wait_while_moving
 from hadoop_lab.errors import LabError
 
 # A stopped DataNode stays listed: for ten minutes the NameNode would count its copies as good.
 MARK = "# retired by hadoop-lab"
-STALL_SECONDS = 45  # a copy that was lost is ordered again within 40 s
 
 
 def retire(home: Home, addresses: Collection[str], staying: int) -> None:
