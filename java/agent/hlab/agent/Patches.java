@@ -16,6 +16,7 @@ final class Patches extends ClassVisitor implements Opcodes {
   private static final String TRANSFER =
       "org/apache/hadoop/hdfs/server/datanode/DataNode$DataTransfer";
   private static final String XCEIVER = "org/apache/hadoop/hdfs/server/datanode/DataXceiver";
+  private static final String ACTOR = "org/apache/hadoop/hdfs/server/datanode/BPServiceActor";
 
   int applied;
   private final String owner;
@@ -37,6 +38,7 @@ final class Patches extends ClassVisitor implements Opcodes {
       case HEARTBEAT:
       case TRANSFER:
       case XCEIVER:
+      case ACTOR:
         return 1;
       default:
         return 0;
@@ -67,6 +69,8 @@ final class Patches extends ClassVisitor implements Opcodes {
       return new UnstopBeforeStart(method);
     } else if (name.equals(owner.equals(TRANSFER) ? "run" : "writeBlock")) {
       return new StayUntilTaken(method);
+    } else if (name.equals("sleepAndLogInterrupts")) {
+      return new ShortenFirstArgument(method);
     }
     return method;
   }
@@ -152,6 +156,22 @@ final class Patches extends ClassVisitor implements Opcodes {
         visitFrame(F_SAME, 0, null, 0, null);
       }
       visitInsn(NOP);
+    }
+  }
+
+  /** A DataNode that calls a NameNode a moment too early would sleep for 5 s. */
+  private static final class ShortenFirstArgument extends MethodVisitor {
+    ShortenFirstArgument(MethodVisitor next) {
+      super(ASM5, next);
+    }
+
+    @Override
+    public void visitCode() {
+      super.visitCode();
+      visitVarInsn(ILOAD, 1);
+      visitIntInsn(BIPUSH, 20);
+      visitInsn(IDIV);
+      visitVarInsn(ISTORE, 1);
     }
   }
 
