@@ -19,7 +19,10 @@ from tests.tutorials.typed import TEXT, counted, site_file
 
 INVENTORY = """
 all:
-  vars: {hlab_users: [alice, bob], hlab_memory: 3g}
+  vars:
+    hlab_users: [alice, bob]
+    hlab_memory: 3g
+    hlab_properties: {fs.trash.interval: 0}  # Hadoop's shell cases expect none
   children:
     master: {hosts: {localhost: {ansible_connection: local}}}
     workers: {hosts: {localhost: }}

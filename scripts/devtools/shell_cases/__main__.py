@@ -33,7 +33,8 @@ def main(numbers: tuple[int, ...]) -> None:
         os.environ["HLAB_HOME"] = str(home.root)
         hlab = [sys.executable, "-m", "hadoop_lab"]
         try:
-            subprocess.run([*hlab, "up"], stdout=sys.stderr, check=True)
+            # The cases expect -rm to say Deleted.
+            subprocess.run([*hlab, "up", "-Dfs.trash.interval=0"], stdout=sys.stderr, check=True)
             subprocess.run([home.hadoop / "sbin" / "stop-yarn.sh"], stdout=sys.stderr, check=True)
             replay = Replay(home, jar)
             for case in cases:

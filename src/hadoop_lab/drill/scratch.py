@@ -1,5 +1,6 @@
 """The drills' own cluster, in a folder beside the user's. Its marker names the drill in hand."""
 
+import sys
 from pathlib import Path
 
 from hadoop_lab.cluster import applications, control, facts
@@ -32,6 +33,8 @@ def in_hand() -> tuple[str, faults.Fault]:
 
 
 def start(name: str) -> None:
+    if sys.platform != "linux":
+        raise LabError("Drills reach into the scratch cluster's processes and disks, so need Linux")
     scratch = home()
     if facts.entries(scratch.root) and not _marker(scratch.root).is_file():
         raise LabError(f"{scratch.root} holds files that no drill made. Move it away first")
