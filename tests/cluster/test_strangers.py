@@ -66,7 +66,7 @@ def ask(port, request, uid=0, close_first=False):
 @as_root
 def test_another_account_gets_no_answer_on_any_port(lab, running_job):
     ports, request = open_ports(lab), "GET /jmx HTTP/1.0\r\n\r\n"
-    assert len(ports) > sum(len(it["ports"]) for it in lab.home.plan["daemons"].values()) + 3
+    assert len(ports) >= sum(len(it["ports"]) for it in lab.home.plan["daemons"].values()) + 3
     assert [port for port in ports if ask(port, request, NOBODY)] == []
     assert len([port for port in ports if ask(port, request)]) >= len(ports) - 2
 

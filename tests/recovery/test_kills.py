@@ -73,7 +73,7 @@ def test_up_closes_a_dead_writers_file_and_spares_a_live_ones(own):
         assert wait_until(lambda: leases.abandoned(own.home), 20)
         assert "/dead open" in own.findings()["open-files"]
         own.hlab("up")
-        assert leases.open_count(own.home) == 1
+        assert wait_until(lambda: leases.open_count(own.home) == 1, 5)  # counted once a second
         assert own.hdfs.status("dead")["length"] > 100_000
         live.communicate(b"\n")
     assert (live.returncode, own.hdfs.status("live")["length"]) == (0, 200_000)
