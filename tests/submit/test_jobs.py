@@ -115,9 +115,9 @@ def test_several_uber_reducers_survive_a_shuffle_on_disk(run_job):
         ([1024 * MB], "a.gz", 1, 1),
     ],
 )
-def test_splits_follow_the_work(monkeypatch, sizes, name, workers, maps):
-    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(4))
-    splits = plan_splits([File(name, name, size, 128 * MB) for size in sizes], {}, workers)
+def test_splits_follow_the_work(sizes, name, workers, maps):
+    cores = {"yarn.nodemanager.resource.cpu-vcores": "4"}
+    splits = plan_splits([File(name, name, size, 128 * MB) for size in sizes], cores, workers)
     assert len(splits) == maps
     assert sum(piece.length for split in splits for piece in split) == sum(sizes)
 
