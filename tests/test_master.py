@@ -195,3 +195,18 @@ def test_settings_take_effect(probe, setting, changed, is_warm):
     probe.run(setting)
     assert lines_of(probe.parts) == expected(**changed)
     assert probe.was_warm == is_warm
+
+
+def test_the_waiting_jvm_outlasts_the_limit_on_changes_of_priority(lab):
+    """Linux allows all but root one such change in 0.1 s, on the whole machine."""
+    script = """var priority = java.lang.Class.forName("hlab.warm.Priority");
+        ["lowerSession", "lowerSession", "restoreSession"].forEach(function (name) {
+          var method = priority.getDeclaredMethod(name);
+          method.setAccessible(true);
+          method.invoke(null);
+        });
+        print("alive");"""
+    unprivileged = ["setpriv", "--bounding-set=-sys_admin"] if os.geteuid() == 0 else []
+    jar = lab.home.share / "lab" / "hadoop-lab.jar"
+    command = [*unprivileged, "jrunscript", f"-J-Xbootclasspath/a:{jar}", "-e", script]
+    assert lab.run(*command, start_new_session=True).stdout == "alive\n"

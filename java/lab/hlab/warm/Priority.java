@@ -43,7 +43,7 @@ final class Priority {
       byte[] text = nice.getBytes(StandardCharsets.US_ASCII);
       Files.write(Paths.get("/proc/self/autogroup"), text, StandardOpenOption.WRITE);
       return true;
-    } catch (IOException refused) {
+    } catch (IOException | RuntimeException refused) { // the latter is how Java reports EAGAIN
       return false;
     }
   }
