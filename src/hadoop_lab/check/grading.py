@@ -11,6 +11,7 @@ from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit import job_files, local_files
 from hadoop_lab.submit.request import Request
+from hadoop_lab.task.text import from_bytes
 
 PASS = "pass"
 # A spreadsheet would run a cell that starts with one of these.
@@ -30,7 +31,7 @@ def read_expected(file: Path) -> list[str]:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise LabError(f"{file} is UTF-16 text. Save it as UTF-8")
     lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
-    return [line.decode("utf-8", "surrogateescape") for line in lines]
+    return list(map(from_bytes, lines))
 
 
 def submissions(job: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from hadoop_lab.cluster import applications
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import health, web
+from hadoop_lab.cluster.node import health, replication, web
 from hadoop_lab.errors import LabError
 
 
@@ -38,7 +38,7 @@ class Scene:
     @cached_property
     def namesystem(self) -> dict[str, Any]:
         self.require("namenode")
-        return web.namenode_bean(self.home, "FSNamesystem")
+        return replication.namesystem(self.home)
 
     @cached_property
     def applications(self) -> list[dict[str, Any]]:

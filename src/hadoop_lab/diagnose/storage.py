@@ -44,8 +44,9 @@ def lost_image(scene: Scene) -> Iterator[Finding]:
 
 def other_cluster_id(scene: Scene) -> Iterator[Finding]:
     names = Path(scene.home.plan["storage"][storage.NAME_DIRS][0])
+    own = _cluster_id(names)
     for folder in _folders(scene):
-        own, other = _cluster_id(names), _cluster_id(folder)
+        other = _cluster_id(folder)
         if own and other and own != other:
             yield Finding(
                 "cluster-id",

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import signal
 from collections.abc import Callable
 from pathlib import Path
@@ -82,9 +81,9 @@ def _bad_copies(home: Home) -> str | None:
     return f"{FILE} has one replica, and should have two" if len(copies) < 2 else None
 
 
-def _submit(home: Home, name: str, *options: str) -> str:
+def _submit(home: Home, name: str, *options: str) -> None:
     web.webhdfs(home).delete(f"{name}-output", recursive=True)
-    said = programs.run(
+    programs.run(
         [
             *(home.hadoop / "bin" / "mapred", "streaming", f"-Dmapreduce.job.name={name}"),
             *("-Dmapreduce.task.timeout=0", "-Dmapreduce.job.maps=1", "-background", *options),
@@ -93,7 +92,6 @@ def _submit(home: Home, name: str, *options: str) -> str:
         env=hdfs_command.environment(home),
         failure=f"Could not submit the job {name}:",
     )
-    return str(re.findall(r"application_\d+_\d+", said)[0])
 
 
 def _hold_the_queue(home: Home) -> None:

@@ -62,7 +62,7 @@ def memory_faults(choices: Choices, machine: Host, cluster_workers: int) -> Iter
 
 
 def plan_faults(plan: Plan, facts: Facts) -> Iterator[str]:
-    yield from port_faults(plan, facts)
+    yield from _port_faults(plan, facts)
     for name, value in plan["properties"].items():
         if addresses.named_host(name, value) not in (None, *plan["own_hosts"]):
             place = " and ".join(plan["own_hosts"][1:]) or "this machine"
@@ -122,7 +122,7 @@ def taken_ports(ports: Sequence[str]) -> str:
     )
 
 
-def port_faults(plan: Plan, facts: Facts) -> Iterator[str]:
+def _port_faults(plan: Plan, facts: Facts) -> Iterator[str]:
     ports = [(port, name) for name, it in plan["daemons"].items() for port in it["ports"].values()]
     if taken := [f"{port} ({name})" for port, name in ports if port in facts["foreign_ports"]]:
         yield taken_ports(taken)

@@ -4,7 +4,7 @@ import contextlib
 import re
 
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import hdfs_command, health, web
+from hadoop_lab.cluster.node import hdfs_command, health, replication, web
 from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.errors import LabError
 
@@ -12,7 +12,7 @@ RECOVERY_SECONDS = 15
 
 
 def open_count(home: Home) -> int:
-    return int(web.namenode_bean(home, "FSNamesystem")["NumFilesUnderConstruction"])
+    return int(replication.namesystem(home)["NumFilesUnderConstruction"])
 
 
 def abandoned(home: Home) -> list[str]:
