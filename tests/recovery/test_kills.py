@@ -73,7 +73,9 @@ def test_up_closes_a_dead_writers_file_and_spares_a_live_ones(own):
         assert wait_until(lambda: leases.abandoned(own.home), 20)
         assert "/dead open" in own.findings()["open-files"]
         own.hlab("up")
-        assert wait_until(lambda: leases.open_count(own.home) == 1, 5)  # counted once a second
+        # Not the NameNode's count of open files, which its metrics cache.
+        listed = own.run("hdfs", "dfsadmin", "-listOpenFiles").stdout
+        assert re.findall(r"/([^/\s]+)$", listed, re.MULTILINE) == ["live"]
         assert own.hdfs.status("dead")["length"] > 100_000
         live.communicate(b"\n")
     assert (live.returncode, own.hdfs.status("live")["length"]) == (0, 200_000)
