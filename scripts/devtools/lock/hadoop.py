@@ -24,6 +24,13 @@ MODULES = (
 )
 # The HDFS web pages are only in this jar, which goes on no class path.
 WEB_PAGES = f"org.apache.hadoop:hadoop-hdfs:{VERSION}:tests"
+# TestDFSIO and the other benchmarks, and what their driver needs before it can list them.
+BENCHMARKS = (
+    f"org.apache.hadoop:hadoop-mapreduce-client-jobclient:{VERSION}:tests",
+    f"org.apache.hadoop:hadoop-common:{VERSION}:tests",
+    "junit:junit:4.13.2",
+    "org.hamcrest:hamcrest-core:1.3",
+)
 DROPPED = {
     "log4j:log4j": "reload4j replaces it",
     "org.slf4j:slf4j-log4j12": "slf4j-reload4j replaces it",
@@ -36,7 +43,7 @@ FOLDERS = {
     "hadoop-hdfs": "hdfs",
     "hadoop-yarn": "yarn",
     "hadoop-mapreduce": "mapreduce",
-    "hadoop-common": "common",
+    "hadoop-common(?!.*-tests)": "common",  # scripts expect one common/hadoop-common-*.jar
     "": "common/lib",
 }
 
@@ -45,7 +52,7 @@ def lock() -> None:
     cache = Cache()
     steps.ensure(cache, "runtime")
     with cache.writing(), cache.scratch() as folder:
-        artifacts = [*_resolve(cache), WEB_PAGES]
+        artifacts = [*_resolve(cache), *BENCHMARKS, WEB_PAGES]
         maven.copy(cache, artifacts, folder)
         jars = [_entry(artifact, folder) for artifact in artifacts]
         refuse_duplicate_classes([folder / jar["file"] for jar in jars if jar["folder"]])

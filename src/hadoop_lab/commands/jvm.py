@@ -64,6 +64,9 @@ def options(home: Home, script: str, subcommand: str, log_level: str | None) -> 
         f"-Djava.io.tmpdir={home.tmp}",
         "-Dfile.encoding=UTF-8",
     ]
+    if not os.path.exists(f"{os.environ['HADOOP_CONF_DIR']}/log4j.properties"):
+        # The one in the benchmarks' jar would come next, and it logs to stdout.
+        chosen.append(f"-Dlog4j.configuration=file:{home.conf}/log4j.properties")
     if logger:
         chosen.append(f"-Dhadoop.root.logger={logger}")
     if heap_mb := os.environ.get(f"{prefix}_HEAPSIZE"):

@@ -12,7 +12,9 @@ REPORT_EVERY = 10
 
 
 def class_path(cache: Cache) -> list[str]:
-    return [str(cache.jars / jar["file"]) for jar in read_lock("hadoop")["jars"] if jar["folder"]]
+    """The jars to compile against: Hadoop and its libraries, without its tests."""
+    jars = read_lock("hadoop")["jars"]
+    return [str(cache.jars / jar["file"]) for jar in jars if not jar["artifact"].endswith(":tests")]
 
 
 def is_current(cache: Cache) -> bool:
