@@ -90,7 +90,7 @@ def test_a_failed_job_ends_with_the_scripts_traceback(lab, sh, tmp_path, role, u
     report = ran.stderr.partition("\nerror: ")[2]
     assert report.startswith(f"The {role} (bad.py) exited with status 1"), ran.stderr
     assert '  File "bad.py", line 3, in <module>\n    xrange(3)\n' in report
-    assert "NameError" in report and "In Python 3, write: range" in report
+    assert "NameError" in report and "write: range(3)" in report
     assert not [name for name in lab.hdfs.list("/tmp") if name.startswith(".hlab-streaming")]
 
 

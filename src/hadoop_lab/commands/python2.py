@@ -1,87 +1,93 @@
-"""Checks a script before it is submitted. The classic Streaming examples are Python 2."""
+"""Tells whether a script or job is Python 2, as the classic examples are, and names the cure."""
 
+import contextlib
 import difflib
-import importlib.util
+import re
 import shlex
 import traceback
-import warnings
+from collections.abc import Iterator, Sequence
+from importlib.util import decode_source
 from itertools import zip_longest
 from pathlib import Path
 
-# Those whose Python 2 form fails on Python 3; the others would only add noise.
-FIXERS = (
-    *("print", "except", "raise", "exec", "ne", "repr", "numliterals", "tuple_params", "unicode"),
-    *("xrange", "raw_input", "has_key", "dict", "long", "basestring", "reduce", "imports"),
-    *("itertools", "itertools_imports", "renames"),
-)
+from hadoop_lab.commands.conversion import compile_error, convert, parse, signs
+
 SHOWN_CHANGES = 10
-# What is left of Python 2 in a script that compiles, by the words of its error.
-ADVICE = {
-    "name 'xrange'": "range",
-    "name 'raw_input'": "input",
-    "name 'unicode'": "str",
-    "name 'basestring'": "str",
-    "name 'long'": "int",
-    "name 'reduce'": "functools.reduce",
-    "attribute 'iteritems'": ".items()",
-    "attribute 'itervalues'": ".values()",
-    "attribute 'iterkeys'": ".keys()",
-    "attribute 'has_key'": "key in mapping",
-    "attribute 'maxint'": "sys.maxsize",
-}
+IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]+)", re.MULTILINE)
 
 
-def fault(script: Path) -> str | None:
-    """Why Python 3 cannot compile this file, if it cannot."""
-    source = script.read_bytes()
-    if not (error := _compile_error(source, script)):
+def advice(*sources: Path) -> str:
+    """The whole cure for these files and the modules that they import; empty for Python 3."""
+    paragraphs, old_files = [], []
+    for file in with_helpers(sources):
+        if new := converted(file):
+            changes = _changes(decode_source(file.read_bytes()), new)
+            more = len(changes) - SHOWN_CHANGES
+            paragraphs += [f"{file} is Python 2, and jobs run on Python 3. Change these lines:"]
+            paragraphs += changes[:SHOWN_CHANGES] + [f"  and {more} more"] * (more > 0)
+            old_files.append(str(file))
+    if not old_files:
+        return ""
+    return "\n".join([*paragraphs, f"To change them all: hlab convert {shlex.join(old_files)}"])
+
+
+def faults(scripts: Sequence[Path]) -> list[str]:
+    """Why these scripts are sure to fail. One that only looks like Python 2 may yet work."""
+    found, needs_advice = [], False
+    for file in with_helpers(scripts):
+        source = file.read_bytes()
+        if not (error := compile_error(source, str(file))):
+            needs_advice |= file in scripts and signs.fails_at_start(parse(source))
+        elif file in scripts and not converted(file):
+            reason = "".join(traceback.format_exception_only(error)).rstrip()
+            found.append(f"{file} does not compile:\n{reason}")
+        else:
+            needs_advice |= bool(converted(file))
+    return [*found, cure] if needs_advice and (cure := advice(*scripts)) else found
+
+
+def converted(file: Path) -> str | None:
+    """Its text as Python 3, if it is Python 2."""
+    try:
+        old = decode_source(file.read_bytes())
+    except (OSError, SyntaxError, ValueError):
         return None
-    if changes := _changes(source, script):
-        return (
-            f"{script} is Python 2, and jobs run on Python 3. Change these lines:\n"
-            + "\n".join(changes[:SHOWN_CHANGES])
-            + f"\nTo change them all: python -W ignore -m lib2to3 -w {shlex.quote(str(script))}"
-        )
-    return f"{script} does not compile:\n{''.join(traceback.format_exception_only(error)).rstrip()}"
+    if not compile_error(old, str(file)) and not signs.is_python_2(parse(old)):
+        return None
+    new = convert(old)
+    return new if new != old else None
 
 
-def advice(failure: str) -> str | None:
-    last_line = failure.rpartition("\n")[2]
-    found = (new for old, new in ADVICE.items() if old in last_line)
-    return next((f"That name is Python 2's. In Python 3, write: {new}" for new in found), None)
+def with_helpers(sources: Sequence[Path]) -> list[Path]:
+    """The files, and the modules beside them that they import. Python 2 has no ast to ask."""
+    found = list(dict.fromkeys(sources))
+    for file in found:  # which grows
+        with contextlib.suppress(OSError):
+            for module in _imported(file.read_bytes()):
+                for folder in dict.fromkeys([file.parent, *(it.parent for it in sources)]):
+                    paths = (folder / f"{module}.py", folder / module / "__init__.py")
+                    found += [path for path in paths if path.is_file() and path not in found]
+    return found
 
 
-def _compile_error(source: bytes | str, script: Path) -> Exception | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            compile(source, str(script), "exec", dont_inherit=True)
-    except (SyntaxError, ValueError) as error:
-        return error
-    return None
+def _imported(source: bytes) -> Iterator[str]:
+    for package, names in IMPORT.findall(source):
+        for name in names.decode().replace(",", " ").split():
+            parts = [part for part in f"{package.decode()}.{name}".split(".") if part]
+            yield from ("/".join(parts[:n]) for n in range(1, len(parts) + 1))
 
 
-def _changes(source: bytes, script: Path) -> list[str]:
-    """Each changed line, before and after, provided that the changes make the script compile."""
-    with warnings.catch_warnings(action="ignore"):  # deprecated, but the jobs' Python is locked
-        from lib2to3.pgen2 import parse, tokenize
-        from lib2to3.refactor import RefactoringTool
-
-        tool = RefactoringTool([f"lib2to3.fixes.fix_{name}" for name in FIXERS])
-    tool.logger.disabled = True
-    try:
-        old = importlib.util.decode_source(source) + "\n"
-        new = str(tool.refactor_string(old, str(script)))
-    except (parse.ParseError, tokenize.TokenError, SyntaxError, ValueError):
-        return []
-    if _compile_error(new, script):
-        return []
-    before, after = old.split("\n"), new.split("\n")
+def _changes(old: str, new: str) -> list[str]:
+    """Each changed line, before and after."""
+    before, after = ([line.strip() for line in text.split("\n")] for text in (old, new))
     changes = []
+    if "\t" in "".join(re.findall(r"^\s*", old, re.MULTILINE)):
+        changes.append("  each tab that indents a line: write spaces, up to a multiple of 8")
     for kind, i, i_end, j, j_end in difflib.SequenceMatcher(None, before, after).get_opcodes():
         if kind == "equal":
             continue
         for n, (was, now) in enumerate(zip_longest(before[i:i_end], after[j:j_end]), i + 1):
             label = f"  line {n}:"
-            fix = f"{'write:':>{len(label)}} {now.strip()}" if now else "    (delete it)"
-            changes.append(f"{label} {(was or '(a new line)').strip()}\n{fix}")
-    return changes
+            fix = f"{'write:':>{len(label)}} {now}" if now else "    (delete it)"
+            changes += [f"{label} {was or '(a new line)'}\n{fix}"] * bool(was or now)
+    return sorted(changes, key=lambda change: "(a new line)" in change)

@@ -28,12 +28,12 @@ def prepare(home: Home, arguments: list[str]) -> list[str]:
     verb = arguments[:1] if arguments[0] == "streamjob" else []
     options = _options(arguments[len(verb) :])
     sent = _sent_files(options)
-    faults: list[str] = []
+    scripts: list[Path] = []  # those that the jobs' Python runs
     for option in options.copy():
         if option[0] in ROLES and len(option) == 2 and _is_command(option[1], sent):
             words = ["".join(parts) for parts in WORD.findall(option[1])]
             if script := _script(words, sent):
-                faults += filter(None, [_python_fault(words, script)])
+                scripts += [script] * _is_for_jobs_python(words, script)
                 if (
                     not script.is_absolute()
                     and script.name not in sent
@@ -43,14 +43,14 @@ def prepare(home: Home, arguments: list[str]) -> list[str]:
                     options.append(["-file", str(script)])
             command = WORD.sub(lambda word: _as_in_container(word[0], sent), option[1])
             option[1] = f"python -Im {task.__name__} {option[0][1:]} {command}"
-    if faults:
-        raise LabError(*dict.fromkeys(faults))
+    if faults := python2.faults(scripts):
+        raise LabError(*faults)
     readiness.require_for_job(home)
     if ["-background"] not in options:
         report = f"/tmp/.hlab-streaming-{os.urandom(8).hex()}"
         options.append(["-cmdenv", f"{task.REPORT_VARIABLE}={report}"])
         if child := os.fork():
-            _watch(home, child, report, _values(options, "-output"))
+            _watch(home, child, report, _values(options, "-output"), scripts)
     # Hadoop takes generic options only before all others.
     options.sort(key=lambda option: not (option[0] in GENERIC or option[0].startswith("-D")))
     return [*verb, *(word for option in options for word in option)]
@@ -103,9 +103,9 @@ def _script(words: list[str], sent: dict[str, Path | None]) -> Path | None:
     return Path(word) if is_users and os.path.isfile(word) else None
 
 
-def _python_fault(words: list[str], script: Path) -> str | None:
+def _is_for_jobs_python(words: list[str], script: Path) -> bool:
     runner = task.interpreter(str(script)) if _script_word(words) == words[0] else words
-    return python2.fault(script) if runner and task.is_jobs_python(runner[0]) else None
+    return bool(runner) and task.is_jobs_python(runner[0])
 
 
 def _sent_name(word: str, sent: dict[str, Path | None]) -> str | None:
@@ -120,7 +120,7 @@ def _as_in_container(quoted: str, sent: dict[str, Path | None]) -> str:
     return quoted.replace(word, name) if (name := _sent_name(word, sent)) else quoted
 
 
-def _watch(home: Home, child: int, report: str, outputs: list[str]) -> None:
+def _watch(home: Home, child: int, report: str, outputs: list[str], scripts: list[Path]) -> None:
     signal.signal(signal.SIGINT, lambda *_: os.kill(child, signal.SIGINT))
     signal.signal(signal.SIGTERM, lambda *_: os.kill(child, signal.SIGTERM))
     from hadoop_lab.cluster.node import web  # slow, but the job is already under way
@@ -138,5 +138,5 @@ def _watch(home: Home, child: int, report: str, outputs: list[str]) -> None:
         failure = ""  # no command failed
     if status and failure:
         again = [f"Before you run it again: hdfs dfs -rm -r {shlex.quote(out)}" for out in outputs]
-        output.error("\n".join(filter(None, [failure, python2.advice(failure), *again])))
+        output.error("\n".join(filter(None, [failure, *again, python2.advice(*scripts)])))
     sys.exit(status if status >= 0 else 128 - status)
