@@ -2,20 +2,16 @@
 
 import os
 import secrets
-import shlex
 import subprocess
 from pathlib import Path
-from xml.etree import ElementTree
 
 import hdfs
 
 from devtools.bench.contender import Command, Contender
-from hadoop_lab.cluster.config import properties
-from hadoop_lab.cluster.install.cache import Cache
+from devtools.plain_hadoop import FAST_JVM, PlainHadoop
 from hadoop_lab.cluster.node import layout, web
 from hadoop_lab.cluster.node.job_token import token_file
 from hadoop_lab.cluster.node.waiting import wait_until
-from hadoop_lab.commands.table import SUBCOMMANDS
 from hadoop_lab.errors import LabError
 
 DAEMONS = {
@@ -33,7 +29,6 @@ TUTORIAL = {
     "yarn.scheduler.capacity.root.queues": "default",
     "yarn.scheduler.capacity.root.default.capacity": "100",
 }
-FAST_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xverify:none"
 # The best that settings alone can do.
 TUNING = {
     "dfs.client.block.write.locateFollowingBlock.initial.delay.ms": "10",
@@ -53,29 +48,16 @@ TUNING = {
     "mapreduce.client.completion.pollinterval": "50",
     "mapreduce.job.ubertask.enable": "true",
 }
-LOG4J = """\
-log4j.rootLogger=INFO,console
-log4j.appender.console=org.apache.log4j.ConsoleAppender
-log4j.appender.console.target=System.err
-log4j.appender.console.layout=org.apache.log4j.SimpleLayout
-"""
 
 
 class Stock(Contender):
     def __init__(self, root: Path, *, tuned: bool = False, synced: bool = False) -> None:
-        super().__init__(root, root / "hadoop")
-        self.cache, self.conf = Cache(), self.hadoop / "etc" / "hadoop"
+        self.plain = PlainHadoop(root, FAST_JVM if tuned else "")
+        super().__init__(root, self.plain.hadoop)
         self.daemons = [name for name in DAEMONS if not (tuned and name == "secondarynamenode")]
         self.running: list[subprocess.Popen[bytes]] = []
-        share = self.hadoop / "share" / "hadoop"
-        jars = layout.jar_links(self.cache.jars, share)
-        for link, jar in jars.items():
-            link.parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(jar)
-        layout.unpack_web_pages(self.cache.jars, share / "hdfs" / "webapps")
-        core = [str(link) for link in jars if "tools" not in link.parts[-3:]]
-        self._write_scripts([str(self.conf), f"{share}/hdfs", *core], FAST_JVM if tuned else "")
-        folders = ",".join(sorted({f"{os.path.dirname(jar)}/*" for jar in core}))
+        layout.unpack_web_pages(self.plain.cache.jars, self.plain.share / "hdfs" / "webapps")
+        folders = ",".join(sorted({f"{os.path.dirname(jar)}/*" for jar in self.plain.core_jars}))
         settings = TUTORIAL | {
             "hadoop.tmp.dir": str(root / "data"),
             "yarn.nodemanager.log-dirs": str(root / "userlogs"),
@@ -85,19 +67,11 @@ class Stock(Contender):
         if tuned:
             (root / "job.token").write_bytes(token_file(secrets.token_bytes(20)))
             settings |= TUNING | {"mapreduce.job.credentials.binary": str(root / "job.token")}
-        self._write_configuration(settings)
+        self.plain.configure(settings)
         self.run(["hdfs", "namenode", "-format"])
 
     def environment(self) -> dict[str, str]:
-        homes = ("HOME", "COMMON_HOME", "HDFS_HOME", "YARN_HOME", "MAPRED_HOME")
-        return {
-            "PATH": f"{self.hadoop}/bin:{self.cache.runtime}/bin:{os.defpath}",
-            "HOME": str(self.root),
-            "LC_ALL": "C.UTF-8",
-            "JAVA_HOME": str(self.cache.runtime / "jdk"),
-            "HADOOP_CONF_DIR": str(self.conf),
-            **{f"HADOOP_{name}": str(self.hadoop) for name in homes},
-        }
+        return self.plain.environment()
 
     def start(self) -> None:
         with (self.root / "daemons.log").open("ab") as log:
@@ -142,32 +116,3 @@ class Stock(Contender):
         except web.ERRORS:
             return False
         return True
-
-    def _write_scripts(self, class_path: list[str], jvm_options: str) -> None:
-        """Hadoop's own scripts are not among its jars. These do less, which favours stock."""
-        (self.hadoop / "bin").mkdir()
-        for script, subcommands in SUBCOMMANDS.items():
-            cases = "".join(
-                f"{name}) main='{' '.join(it)}';;\n" for name, it in subcommands.items()
-            )
-            (self.hadoop / "bin" / script).write_text(
-                f"#!/bin/bash\nexport CLASSPATH={shlex.quote(':'.join(class_path))}"
-                "${HADOOP_CLASSPATH:+:$HADOOP_CLASSPATH}\n"
-                f"case $1 in\n{cases}*) main=$1;;\nesac\nshift\n"
-                f"exec $JAVA_HOME/bin/java -Xmx1000m -Djava.net.preferIPv4Stack=true {jvm_options} "
-                f'-Djava.io.tmpdir={self.root} $main "$@"\n'
-            )
-            (self.hadoop / "bin" / script).chmod(0o755)
-
-    def _write_configuration(self, settings: dict[str, str]) -> None:
-        self.conf.mkdir(parents=True)
-        (self.conf / "log4j.properties").write_text(LOG4J)
-        files = {file: ElementTree.Element("configuration") for file in properties.FILES}
-        for name, value in settings.items():
-            entry = ElementTree.SubElement(
-                files[properties.qualify(name).split(":")[0]], "property"
-            )
-            ElementTree.SubElement(entry, "name").text = name
-            ElementTree.SubElement(entry, "value").text = value
-        for file, root in files.items():
-            ElementTree.ElementTree(root).write(self.conf / f"{file}.xml")

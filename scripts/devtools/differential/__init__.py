@@ -1,0 +1,1 @@
+"""Generated jobs, run the kit's ways and on plain Hadoop, whose answers must agree."""
