@@ -95,7 +95,10 @@ def test_floats_have_a_tolerance_and_counts_none():
     ]
 
 
-@pytest.mark.parametrize("saved", ["b\t10\na\t10\n", "\ufeffb 10\r\na   10 \r\n\r\n"])
+@pytest.mark.parametrize(
+    "saved",
+    [pytest.param("b\t10\na\t10\n", marks=pytest.mark.slow), "\ufeffb 10\r\na   10 \r\n\r\n"],
+)
 def test_a_folder_of_submissions_is_graded(check, tmp_path, saved):
     keys = WORDS.replace(".split()", ".split()[:1]")
     jobs = {

@@ -2,18 +2,23 @@
 
 import codecs
 import csv
-from collections.abc import Iterable, Iterator
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from hadoop_lab.check import records, runs
+from hadoop_lab.check import records, runs, submissions, variations
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError
-from hadoop_lab.submit import job_files, local_files
+from hadoop_lab.submit import local_files
 from hadoop_lab.submit.request import Request
 from hadoop_lab.task.text import from_bytes
 
-PASS = "pass"
+PASS, FAILED = "pass", "failed"
+MOST_JOBS = 10  # in one submission
 # A spreadsheet would run a cell that starts with one of these.
 FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -34,41 +39,85 @@ def read_expected(file: Path) -> list[str]:
     return list(map(from_bytes, lines))
 
 
-def submissions(job: str) -> list[str]:
-    """A folder is one job if it has a main file, and no other that starts a job."""
-    folder = Path(job)
-    if not folder.is_dir():
-        return [job]
-    entries = sorted(it for it in folder.iterdir() if not it.name.startswith((".", "_")))
-    files = [entry for entry in entries if entry.suffix == ".py" and entry.is_file()]
-    if job_files.named_main_file(folder) and sum(map(job_files.starts_a_job, files)) <= 1:
-        return [job]
-    found = [it for it in entries if it in files or (it.is_dir() and any(it.glob("*.py")))]
-    return [str(entry.absolute()) for entry in found] or [job]
+@dataclass(frozen=True)
+class Grader:
+    home: Home
+    request: Request  # its job is one submission, or the folder of them
+    expected: list[str]
+    tolerance: float
+    time_limit: float
+
+    def grades(self, own_files: Iterable[Path]) -> Iterator[Grade]:
+        """One after another, so that each has the machine for its time."""
+        words, job = self.request.words, self.request.job
+        _require_input(words)
+        if not os.path.lexists(job):  # a library job
+            yield self._of_job(job, job)
+            return
+        with tempfile.TemporaryDirectory(prefix="hlab-check-") as scratch:
+            named = Path(os.path.abspath(job))
+            for entry in submissions.listed(named, [*own_files, *map(Path, words)], Path(scratch)):
+                yield self._of_entry(entry)
+
+    def _of_entry(self, entry: Path) -> Grade:
+        with tempfile.TemporaryDirectory(prefix="hlab-check-") as scratch:
+            try:
+                jobs = submissions.jobs_in(entry, Path(scratch))
+            except (LabError, OSError, ValueError) as fault:
+                jobs, grades = [], [Grade(entry.name, FAILED, "", "", str(fault))]
+            if len(jobs) > MOST_JOBS:
+                reason = f"It holds {len(jobs)} jobs. Grade it as a folder of submissions"
+                grades = [Grade(entry.name, FAILED, "", "", reason)]
+            elif jobs:
+                grades = [self._of_job(job.name, str(job)) for job in jobs]
+        worst = next((grade for grade in grades if grade.result != PASS), grades[0])
+        detail = re.sub(rf"{re.escape(scratch)}/?|-unpacked\b", "", worst.detail)
+        if len(grades) > 1:
+            each = ", ".join(f"{grade.submission} ({grade.result})" for grade in grades)
+            detail = f"It holds {len(grades)} jobs: {each}. {detail}".strip()
+        return worst._replace(submission=entry.name, detail=detail)
+
+    def _of_job(self, name: str, job: str) -> Grade:
+        request = self.request._replace(job=job)
+        usual = self._of_run(name, request)
+        if usual.result != PASS:
+            return usual
+        # Backwards, as a wrong combiner also shows with smaller splits, which says less.
+        for title, varied, lesson in reversed(list(variations.of(request))):
+            if (grade := self._of_run(name, varied)).result != PASS:
+                detail = f"With {title}: {grade.detail.rstrip('.')}. {lesson}"
+                return grade._replace(seconds=usual.seconds, detail=detail)
+        return usual
+
+    def _of_run(self, name: str, request: Request) -> Grade:
+        run = runs.run(self.home, request, self.time_limit)
+        seconds = f"{run.seconds:.1f}"
+        if run.status is None:
+            return Grade(name, "timeout", seconds, "", f"Stopped after {self.time_limit:g} s")
+        if run.status:
+            reason = _in_one_line(run.error) or f"It ended with code {run.status}"
+            return Grade(name, FAILED, seconds, "", reason)
+        if found := records.differences(*_comparable(self.expected, run.lines), self.tolerance):
+            key, wanted, got = map(records.show, ([found[0].key], found[0].left, found[0].right))
+            return Grade(name, "wrong", seconds, str(len(found)), f"{key}: {got}, not {wanted}")
+        return Grade(name, PASS, seconds, "0", "")
 
 
-def grade(
-    home: Home, request: Request, expected: list[str], tolerance: float, time_limit: float
-) -> Iterator[Grade]:
-    """One after another, so that each has the machine for its time."""
-    paths = [word for word in request.words[-1:] if not word.startswith("-")]
+def _require_input(words: Sequence[str]) -> None:
+    paths = [word for word in words[-1:] if not word.startswith("-")]
     if paths and not any(local_files.find(paths[0], glob, 1).matched for glob in (False, True)):
-        has_option = len(request.words) > 1 and request.words[-2].startswith("-")
+        has_option = len(words) > 1 and words[-2].startswith("-")
         if not has_option and "," not in paths[0]:
             raise LabError(f"There is no input {paths[0]} on this machine, so nothing was graded")
-    for job in submissions(request.job):
-        run = runs.run(home, request._replace(job=job), time_limit)
-        name, seconds = Path(job).name, f"{run.seconds:.1f}"
-        if run.status is None:
-            yield Grade(name, "timeout", seconds, "", f"Stopped after {time_limit:g} s")
-        elif run.status:
-            lines = run.error.splitlines() or [f"It ended with code {run.status}"]
-            yield Grade(name, "failed", seconds, "", " ".join(dict.fromkeys([lines[0], lines[-1]])))
-        elif found := records.differences(*_comparable(expected, run.lines), tolerance):
-            key, wanted, got = map(records.show, ([found[0].key], found[0].left, found[0].right))
-            yield Grade(name, "wrong", seconds, str(len(found)), f"{key}: {got}, not {wanted}")
-        else:
-            yield Grade(name, PASS, seconds, "0", "")
+
+
+def _in_one_line(error: str) -> str:
+    """What was being done, and the exception."""
+    lines = error.splitlines()
+    raised = [line for line in lines if re.match(r"[\w.]*(Error|Exception)\b", line)]
+    is_old = " is Python 2, " in error
+    chosen = [*lines[:1], *(raised or lines)[-1:], *["(it is Python 2)"] * is_old]
+    return " ".join(dict.fromkeys(chosen))
 
 
 def _comparable(expected: list[str], written: list[str]) -> tuple[list[str], list[str]]:

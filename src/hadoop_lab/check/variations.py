@@ -30,7 +30,7 @@ def check(home: Home, request: Request, tolerance: float) -> Iterator[Verdict]:
     usual = runs.run(home, request)
     if usual.status:
         raise (MisuseError if usual.status == MisuseError.exit_code else LabError)(usual.error)
-    variations = list(_variations(request))
+    variations = list(of(request))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         varied = pool.map(lambda variation: runs.run(home, variation[1]), variations)
         for (title, _, lesson), run in zip(variations, varied, strict=True):
@@ -38,7 +38,8 @@ def check(home: Home, request: Request, tolerance: float) -> Iterator[Verdict]:
             yield Verdict(title, [*findings, lesson] if findings else [])
 
 
-def _variations(request: Request) -> Iterator[tuple[str, Request, str]]:
+def of(request: Request) -> Iterator[tuple[str, Request, str]]:
+    """Each variation's title, its request, and what a difference under it teaches."""
     listings = (local_files.find(word, False, 1) for word in request.words if word[:1] != "-")
     size = sum(file.size for listing in listings for file in listing.files)
     split = {**request.properties, MAX_SIZE: str(max(1, size // SPLITS) if size else 4096)}

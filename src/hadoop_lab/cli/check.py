@@ -22,7 +22,7 @@ from hadoop_lab.submit.request import Request
 @click.option(
     "--expect",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Grade JOB, or each submission in that folder, against this file's records.",
+    help="Grade JOB, or all that is in that folder, against this file's records.",
 )
 @click.option(
     "--time-limit",
@@ -30,7 +30,7 @@ from hadoop_lab.submit.request import Request
     default=60,
     show_default=True,
     metavar="SECONDS",
-    help="For each submission.",
+    help="For each run of a submission.",
 )
 @click.option(
     "--csv",
@@ -67,7 +67,8 @@ def command(
 
         grades = []
         expected = grading.read_expected(expect)
-        for grade in grading.grade(Home(), request, expected, tolerance, time_limit):
+        grader = grading.Grader(Home(), request, expected, tolerance, time_limit)
+        for grade in grader.grades(filter(None, (expect, table))):
             output.progress(f"{grade.submission}: {grade.result}")
             grades.append(grade)
         if table:  # with the mark by which Excel knows UTF-8
