@@ -1,3 +1,7 @@
+import os
+import subprocess
+import termios
+
 import pytest
 
 from tests.jobkit import SUM, WORDS, write_job
@@ -56,3 +60,30 @@ def test_without_the_flag_the_tracer_is_not_even_loaded(trace):
     assert trace("--local", "--trace", parts=(WORDS, looks))
     with pytest.raises(AssertionError, match="KeyError"):
         trace("--local", parts=(WORDS, looks))
+
+
+ECHO = "class Mapper(api.Mapper):\n    def map(self, c): c.emit(c.value, c.value)"
+
+
+@pytest.mark.parametrize("where", [["--local"], pytest.param([], marks=pytest.mark.slow)])
+def test_a_long_value_is_whole_in_a_pipe_and_a_huge_one_says_that_it_is_cut(trace, tmp_path, where):
+    long = "é\N{LINE SEPARATOR}x" * 30_000
+    (tmp_path / "text").write_text(f"{long}\n{'y' * 9_000_000}\n")
+    lines = trace(*where, "--trace", parts=(ECHO,))
+    assert f"map 0 0 -> {long!r}" in lines and f"map 0 {long!r} -> {long!r}" in lines
+    assert lines[-1].endswith("yyy... (too long to trace whole)")
+    assert sum(map(len, lines)) < 5_001_000
+
+
+@pytest.mark.parametrize("columns", [60, 200])
+def test_a_long_value_fills_the_terminals_width(lab, tmp_path, columns):
+    (tmp_path / "text").write_text("x" * 500 + "\n")
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, columns))
+    command = ["hlab", "run", "--local", "--trace", write_job(tmp_path, ECHO), "text", "out"]
+    environment = {name: text for name, text in lab.env.items() if name != "COLUMNS"}
+    subprocess.run(command, stdout=terminal, cwd=tmp_path, env=environment, check=True)
+    rows = [row for row in os.read(screen, 1 << 16).decode().splitlines() if "->" in row]
+    os.close(screen)
+    os.close(terminal)
+    assert [len(row) for row in rows] == [columns] * 2 and all(it.endswith("x...") for it in rows)

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,10 +24,17 @@ class JobFailed(AssertionError):
     """Its message is what `hlab run` printed, the job's traceback included."""
 
 
+class CounterGroups(dict[str, Counter[str]]):
+    """Hadoop leaves out a counter that never fired, and a group of such. Here they are 0."""
+
+    def __missing__(self, group: str) -> Counter[str]:
+        return Counter()
+
+
 @dataclass(frozen=True)
 class Result:
     parts: dict[str, bytes]  # the output's files, by name
-    counters: dict[str, dict[str, int]]  # by group and name, summed over the job's steps
+    counters: CounterGroups  # by group and name, summed over the job's steps
     console: str
 
     @property
@@ -40,7 +48,7 @@ class Result:
 
     def count(self, name: str) -> int:
         """One of Hadoop's task counters, such as "MAP_INPUT_RECORDS"."""
-        return self.counters[TASK_COUNTERS].get(name, 0)
+        return self.counters[TASK_COUNTERS][name]
 
 
 def _write(path: Path, content: Content | Mapping[str, Content]) -> None:
@@ -80,7 +88,8 @@ def run_job(
         if ended.returncode:
             raise JobFailed(console)
         parts = {part.name: part.read_bytes() for part in sorted(output.glob("[!_.]*"))}
-        return Result(parts, json.loads(counters.read_bytes()), console)
+        groups = json.loads(counters.read_bytes()).items()
+        return Result(parts, CounterGroups({name: Counter(it) for name, it in groups}), console)
 
 
 def free_offset() -> int:

@@ -1,10 +1,14 @@
 """One step's trace, put together from its tasks' notes."""
 
 import json
+import shutil
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, zip_longest
 from typing import Any
+
+from rich.cells import cell_len, set_cell_size
 
 from hadoop_lab.task.spec import TRACE_MARK
 from hadoop_lab.task.tracing import SHOWN
@@ -32,9 +36,24 @@ def describe(title: str, notes: list[str], key: str | None) -> Iterator[str]:
             splits = [(task["task"], split) for task in tasks for split in task["splits"]]
             yield from (f"  {task:<9} {split}" for task, split in splits[:SHOWN])
         rows = _from_every_task(stage, tasks)
-        yield from (f"  {task:<9} {shown_key} -> {value}" for _, _, task, shown_key, value in rows)
+        yield from (_line(*row[2:]) for row in rows)
         if count > len(rows):
             yield "  ..."
+
+
+def _line(task: str, key: str, value: str) -> str:
+    """Whole in a pipe. On a terminal it fits one row, of which a long key leaves half."""
+    start, arrow = f"  {task:<9} ", " -> "
+    if sys.stdout.isatty():
+        room = max(20, shutil.get_terminal_size().columns - len(start + arrow))
+        key = _fitted(key, max(room // 2, room - cell_len(value[:room])))
+        value = _fitted(value, room - cell_len(key))
+    return f"{start}{key}{arrow}{value}"
+
+
+def _fitted(text: str, width: int) -> str:
+    text = text[: 4 * width]  # accents take no column of their own
+    return text if cell_len(text) <= width else f"{set_cell_size(text, width - 3)}..."
 
 
 def _detail(stage: str, tasks: list[Any]) -> str:

@@ -11,12 +11,28 @@ from hadoop_lab.task.spec import TRACE_MARK, Emit
 from hadoop_lab.task.text import render
 
 SHOWN = 6  # records of a stage, and values of a key
-_WIDTH = 70
+# In characters. A trace travels through the client's memory, so huge values cannot be whole.
+_LONGEST_VALUE = 2_000_000
+_FIRST_TASKS_NOTE = 5_000_000
+_LATER_TASKS_NOTE = 50_000  # of a task whose rows are shown only if the first tasks have too few
 
 
-def _brief(value: Any) -> str:
-    text = repr(value)
-    return text if len(text) <= _WIDTH else f"{text[: _WIDTH - 3]}..."
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}... (too long to trace whole)"
+
+
+def _shown(value: Any) -> str:
+    is_text = type(value) in (str, bytes)
+    return _cut(repr(value[: _LONGEST_VALUE + 1] if is_text else value), _LONGEST_VALUE)
+
+
+def _longest_within(lengths: list[int], room: int) -> int:
+    """The length to which the longest texts must be cut, for all to fit."""
+    for place, length in enumerate(sorted(lengths)):
+        if length > (share := room // (len(lengths) - place)):
+            return share
+        room -= length
+    return max(lengths, default=0)
 
 
 class Tracer:
@@ -30,8 +46,15 @@ class Tracer:
         self._value_count = 0
 
     def note(self, task: str, splits: list[str]) -> str:
-        fields = {"task": task, "splits": splits, "rows": self.rows}
-        return TRACE_MARK + json.dumps(fields | {"counts": self.counts, "reducers": self.reducers})
+        room = _FIRST_TASKS_NOTE if int(task.split()[1]) < SHOWN else _LATER_TASKS_NOTE
+        texts = [text for rows in self.rows.values() for row in rows for text in row]
+        longest = _longest_within(list(map(len, texts)), room)
+        rows = {
+            stage: [[_cut(text, longest) for text in row] for row in rows]
+            for stage, rows in self.rows.items()
+        }
+        fields = {"task": task, "splits": splits, "rows": rows, "counts": self.counts}
+        return TRACE_MARK + json.dumps(fields | {"reducers": self.reducers}, ensure_ascii=False)
 
     def _follows(self, key: Any) -> bool:
         return self.wanted is None or self.wanted in (render(key), str(key), repr(key))
@@ -39,7 +62,7 @@ class Tracer:
     def _record(self, stage: str, key: Any, describe: Callable[[], str]) -> None:
         self.counts[stage] += 1
         if len(self.rows[stage]) < SHOWN:
-            self.rows[stage].append([_brief(key), describe()])
+            self.rows[stage].append([_shown(key), describe()])
 
     def emitter(self, stage: str, emit: Emit, source: Any = None) -> Emit:
         """A reducer's records belong to a followed key also if its context, `source`, has it."""
@@ -47,7 +70,7 @@ class Tracer:
         def traced(key: Any, value: Any) -> None:
             if self._follows(key) or (source and self._follows(source().key)):
                 self._has_emitted |= stage == "map"
-                self._record(stage, key, lambda: _brief(value))
+                self._record(stage, key, lambda: _shown(value))
             emit(key, value)
 
         return traced
@@ -55,7 +78,7 @@ class Tracer:
     def mapper(self, map_one: Callable[[Any], None]) -> Callable[[Any], None]:
         def traced(context: Any) -> None:
             has_room = len(self.rows["split"]) < SHOWN
-            key, value = context.key, _brief(context.value) if has_room else ""
+            key, value = context.key, _shown(context.value) if has_room else ""
             self._has_emitted = False
             map_one(context)
             if self.wanted is None or self._has_emitted:
@@ -82,7 +105,8 @@ class Tracer:
     def unpacker(self, unpack: Callable[[bytes], list[Any]]) -> Callable[[bytes], list[Any]]:
         def traced(pack: bytes) -> list[Any]:
             values = unpack(pack)
-            self._values += map(_brief, values[: SHOWN - len(self._values)])
+            if len(self.rows["sort"]) < SHOWN:
+                self._values += map(_shown, values[: SHOWN - len(self._values)])
             self._value_count += len(values)
             return values
 
