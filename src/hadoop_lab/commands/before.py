@@ -7,7 +7,7 @@ from hadoop_lab import output
 from hadoop_lab.cluster import room
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.commands import arguments as words
-from hadoop_lab.commands import names, readiness, table
+from hadoop_lab.commands import hadoop3, names, readiness, table
 from hadoop_lab.errors import LabError, MisuseError
 
 JAVAC = "com.sun.tools.javac.Main"
@@ -27,6 +27,11 @@ def prepare(home: Home, script: str, subcommand: str, arguments: list[str]) -> l
             f"{arguments[0]} starts with a typographic dash, as web pages print it. "
             f"Type it with a hyphen: -{arguments[0][1:]}"
         )
+    arguments = hadoop3.for_subcommand(home, script, subcommand, arguments)
+    if subcommand == "jar" and arguments:
+        from hadoop_lab.commands import jar_paths
+
+        arguments = jar_paths.with_kits_jars(home, arguments)
     is_shell = subcommand in ("fs", "dfs")
     if is_shell:
         arguments = names.for_shell(arguments)

@@ -15,6 +15,11 @@ DAEMON_OPTIONS_VARIABLES = {
     "nodemanager": "YARN_NODEMANAGER_OPTS",
     "historyserver": "HADOOP_JOB_HISTORYSERVER_OPTS",
 }
+# Hadoop 3's names for them.
+NEWER_OPTIONS_VARIABLES = {
+    **{name: f"HDFS_{name.upper()}_OPTS" for name in ("namenode", "secondarynamenode", "datanode")},
+    "historyserver": "MAPRED_HISTORYSERVER_OPTS",
+}
 
 
 def java(home: Home) -> Path:
@@ -69,9 +74,9 @@ def options(home: Home, script: str, subcommand: str, log_level: str | None) -> 
         chosen.append(f"-Dlog4j.configuration=file:{home.conf}/log4j.properties")
     if logger:
         chosen.append(f"-Dhadoop.root.logger={logger}")
-    if heap_mb := os.environ.get(f"{prefix}_HEAPSIZE"):
-        chosen.append(f"-Xmx{heap_mb}m")
+    if heap := os.environ.get(f"{prefix}_HEAPSIZE") or os.environ.get("HADOOP_HEAPSIZE_MAX"):
+        chosen.append(f"-Xmx{heap}{'m' * heap.isdecimal()}")
     own = DAEMON_OPTIONS_VARIABLES[subcommand] if daemon else f"{prefix}_CLIENT_OPTS"
-    for variable in (f"{prefix}_OPTS", own):
+    for variable in (f"{prefix}_OPTS", own, NEWER_OPTIONS_VARIABLES.get(subcommand, "")):
         chosen += os.environ.get(variable, "").split()
     return chosen

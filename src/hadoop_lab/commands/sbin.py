@@ -58,7 +58,7 @@ def _with_ansible(home: Home, *arguments: str) -> None:
 
 def _start(home: Home, asked: list[str]) -> None:
     with exclusive(home.run):
-        up = set(map(health.kind_of, _running(home) | set(asked)))
+        up = set(map(health.kind_of, running(home) | set(asked)))
         names = [name for name in asked if name != HISTORY]
         # Clients ask the history server about finished jobs, and it keeps them in HDFS. So it
         # comes with whichever of HDFS and YARN starts second.
@@ -84,7 +84,7 @@ def _start(home: Home, asked: list[str]) -> None:
 
 def _stop(home: Home, names: list[str]) -> None:
     with exclusive(home.run):
-        up = _running(home)
+        up = running(home)
         if up.issubset(names):
             lifecycle.stop_all(home)
         else:
@@ -93,6 +93,6 @@ def _stop(home: Home, names: list[str]) -> None:
         output.result(f"{name}: {'stopped' if name in up else 'was not running'}")
 
 
-def _running(home: Home) -> set[str]:
+def running(home: Home) -> set[str]:
     states = health.daemon_states(home)
     return {name for name, it in states.items() if it["state"] in ("running", "starting")}

@@ -6,7 +6,7 @@ import sys
 from hadoop_lab import output
 from hadoop_lab.cluster import open_files
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.commands import before, jvm, resident, table
+from hadoop_lab.commands import before, hadoop3, jvm, resident, table
 from hadoop_lab.errors import MisuseError
 
 
@@ -17,7 +17,7 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
     if not arguments or arguments[0] in ("-h", "-help", "--help"):
         output.result(_usage(script))
         sys.exit(0 if arguments else 2)
-    subcommand, *rest = arguments
+    subcommand, *rest = hadoop3.for_script(home, script, arguments)
     if script == "hadoop":
         script = table.FORWARDED.get(subcommand, script)
     if subcommand == "classpath" and rest in ([], ["--glob"]):
