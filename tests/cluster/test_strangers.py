@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from hadoop_lab.cluster import facts
 from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.node.waiting import wait_until
+from tests.recovery.test_doctor import edited
 from tests.support import run
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another account")
@@ -103,6 +104,7 @@ def test_another_account_cannot_enter_the_state_folder(lab):
         {"Origin": "null"},
         {"Referer": "http://localhost:3000/"},
         {"Sec-Fetch-Site": "same-site"},
+        {"User-Agent": "Mozilla/5.0"},
         {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"},
     ],
     ids=str,
@@ -195,3 +197,34 @@ def test_the_own_pages_upload_and_show_hostile_names_as_text(lab, browser, runni
             expect(page.locator("body")).to_contain_text("<img src=x")
             assert page.title() != "ran"
     assert lab.dfs("-cat", f"{folder}/up.txt").stdout == "uploaded"
+
+
+def test_a_browser_that_sends_no_fetch_headers_is_no_way_round(lab, browser, other_site, secret):
+    """As on SSH hosts: to a name other than localhost, a browser sends no Sec-Fetch-Site."""
+    pages = {
+        name: lab.home.url(name).replace("localhost", "foreign.test")
+        for name in ("namenode", "datanode")
+    }
+    rpc = lab.home.setting("fs.defaultFS").removeprefix("hdfs://")
+    query = f"op=OPEN&user.name={lab.home.plan['user']}&namenoderpcaddress={rpc}"
+    read, jmx = f"{pages['datanode']}/webhdfs/v1{secret}?{query}", f"{pages['namenode']}/jmx"
+    with (
+        edited(lab.home.addresses, lambda text: f"{text}name foreign.test\n"),
+        browser.new_context() as context,
+    ):
+        (page := context.new_page()).goto(f"http://localhost:{other_site}")
+        assert "secret" not in page.evaluate(ATTEMPTS, [read, read, jmx])
+        with page.expect_response(f"{jmx}?qry=a:b=c") as answer:
+            page.evaluate("url => { location = url }", f"{jmx}?qry=a:b=c")
+        assert answer.value.status == 403
+        page.get_by_role("link", name="open it").click()
+        expect(page.locator("body")).to_contain_text("beans")
+        page.goto(f"{pages['namenode']}/dfshealth.html")
+        expect(page.locator("#tab-overview")).to_contain_text("Safemode is off")
+
+
+def test_a_browser_reaches_a_running_master_through_the_proxy(lab, running_job):
+    yarn = lab.home.url("resourcemanager")
+    headers = {"User-Agent": "Mozilla/5.0", "Referer": f"{yarn}/cluster"}
+    url = f"{yarn}/proxy/{running_job}/ws/v1/mapreduce/info"
+    assert "elapsedTime" in web.session().get(url, headers=headers).text

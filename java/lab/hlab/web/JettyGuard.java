@@ -18,12 +18,18 @@ public final class JettyGuard extends Visitors {
     String refusal =
         new JettyGuard(request).refusal(request.getMethod(), request.getQueryString() != null);
     if (refusal == null) {
+      // YARN's proxy passes this header on to the master, but none of those that vouch for it.
+      if (String.valueOf(request.getRequestURI()).startsWith("/proxy/")) {
+        connection.getRequestFields().remove("User-Agent");
+      }
       return true;
     }
     request.setHandled(true);
     HttpServletResponse response = connection.getResponse();
     response.setStatus(HttpServletResponse.SC_FORBIDDEN);
-    response.setContentType("text/plain");
+    for (String[] header : REFUSAL_HEADERS) {
+      response.setHeader(header[0], header[1]);
+    }
     response.getWriter().write(refusal);
     return false;
   }

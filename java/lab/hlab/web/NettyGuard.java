@@ -36,7 +36,10 @@ public final class NettyGuard extends Visitors {
             HttpVersion.HTTP_1_1,
             HttpResponseStatus.FORBIDDEN,
             Unpooled.copiedBuffer(refusal, StandardCharsets.US_ASCII));
-    response.headers().set("Content-Type", "text/plain").set("Connection", "close");
+    for (String[] header : REFUSAL_HEADERS) {
+      response.headers().set(header[0], header[1]);
+    }
+    response.headers().set("Connection", "close");
     channel.writeAndFlush(response).addListener(ChannelFutureListener.CLOSE);
     return false;
   }

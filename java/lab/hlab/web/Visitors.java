@@ -8,30 +8,48 @@ import java.util.Locale;
  * site that it has open can reach these ports; only its headers say which site is asking.
  */
 abstract class Visitors {
+  /** A refusal must not be framed, or another site could have its link clicked unseen. */
+  static final String[][] REFUSAL_HEADERS = {
+    {"Content-Type", "text/html"}, {"X-Frame-Options", "DENY"}, {"Cache-Control", "no-store"}
+  };
+
   abstract String header(String name);
 
-  /** Why the request is refused, or null. */
+  /** The page that says why the request is refused, or null. It holds nothing of the request. */
   final String refusal(String method, boolean hasQuery) {
     String host = header("Host");
     // Under a name that its author's DNS points here, a foreign page would be of the same origin.
     if (host != null && !Addresses.has("name", name(host))) {
       return "hadoop-lab answers only under the cluster's own host names, such as localhost.\n";
     }
+    boolean opensPage = method.equals("GET") && isNavigation();
     // A link from elsewhere may open a page. It cannot read it, and with no query does nothing.
-    boolean opensPage =
-        method.equals("GET") && !hasQuery && "document".equals(header("Sec-Fetch-Dest"));
-    if (opensPage || isFromOwnPage(host)) {
+    if ((opensPage && !hasQuery) || isFromOwnPage(host)) {
       return null;
     }
-    return "hadoop-lab does not answer other sites' pages. Paste this address into a new tab.\n";
+    // Following the link repeats the request, this time from a page of the cluster.
+    return "hadoop-lab does not answer other sites' pages.\n"
+        + (opensPage ? "If you chose this address yourself, <a href=\"\">open it</a>.\n" : "");
+  }
+
+  /** Browsers send the Sec-Fetch headers to localhost, but not to other hosts over plain HTTP. */
+  private boolean isNavigation() {
+    String kind = header("Sec-Fetch-Dest");
+    return kind == null ? header("Upgrade-Insecure-Requests") != null : kind.equals("document");
+  }
+
+  /** No page can change this header without sending its Origin. PowerShell borrows the prefix. */
+  private boolean isBrowser() {
+    String agent = header("User-Agent");
+    return agent != null && agent.startsWith("Mozilla/") && !agent.contains("PowerShell/");
   }
 
   private boolean isFromOwnPage(String host) {
     String source = header("Origin") != null ? header("Origin") : header("Referer");
     if (source == null) {
-      // A page can hide where it is, but not that it is elsewhere. Programs send none of these.
+      // A browser that does not say where it comes from may be on a page that hides its address.
       String site = header("Sec-Fetch-Site");
-      return site == null || site.equals("none") || site.equals("same-origin");
+      return site == null ? !isBrowser() : site.equals("none") || site.equals("same-origin");
     }
     String[] parts = source.split("/", 4);
     if (parts.length < 3 || !parts[0].matches("https?:")) {
