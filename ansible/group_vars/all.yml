@@ -34,4 +34,5 @@ hlab_node_step:
 # A check cannot ask a node that the real run has yet to lay out.
 hlab_node_is_ready: >-
   {{ hlab_is_planned
-     and not (ansible_check_mode and (hlab_plan.pending.plan or hlab_decided.install | length > 0)) }}
+     and not (ansible_check_mode and (hlab_plan.pending.plan or hlab_plan.pending.node_files | length > 0
+                                      or hlab_decided.install | length > 0)) }}

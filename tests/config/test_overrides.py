@@ -117,3 +117,12 @@ def test_sizes_as_people_type_them(text, expected):
 def test_settings_from_a_newer_release_are_refused_by_name(host):
     with pytest.raises(LabError, match=f"format {FORMAT + 1}, from a newer hadoop-lab"):
         planned(host | {"saved_settings": json.dumps({"format": FORMAT + 1})})
+
+
+def test_a_scheduler_that_counts_vcores_gets_one_for_each_container(host):
+    def vcores(properties):
+        plan = planned(host | {"cores": 2}, memory="8g", properties=properties).plan
+        return plan["properties"]["yarn.nodemanager.resource.cpu-vcores"]
+
+    assert vcores({}) == "2"
+    assert vcores({"yarn.resourcemanager.scheduler.class": "fair.FairScheduler"}) == "6"

@@ -2,7 +2,8 @@
 
 import pytest
 
-from hadoop_lab.cluster import facts, inventory
+from hadoop_lab.cluster import facts, host_variables, inventory
+from hadoop_lab.cluster.config import role_files
 from hadoop_lab.cluster.config.decide import decide
 from hadoop_lab.cluster.config.topology import Host
 from hadoop_lab.errors import LabError
@@ -77,6 +78,17 @@ def test_a_master_is_not_formatted_beside_a_workers_blocks(hosts):
         decided(hosts)
 
 
+def test_an_edit_on_a_worker_is_refused_unless_it_is_also_a_setting(hosts):
+    worker, plan = hosts["w1"].facts, decided(hosts).plans["w1"]
+    texts = {file.name: text for file, text in role_files.site_files(plan).items()}
+    texts["hdfs-site.xml"] = texts["hdfs-site.xml"].replace(">268435456<", ">0<")
+    worker |= {"last_plan": plan, "site_files": texts}
+    with pytest.raises(LabError, match=r"^w1: .* hlab up -D dfs.datanode.du.reserved=0$"):
+        decided(hosts)
+    settled = decided(hosts, properties={"dfs.datanode.du.reserved": 0}).plans["w1"]
+    assert settled["properties"]["dfs.datanode.du.reserved"] == "0"
+
+
 def test_workers_on_one_machine_share_no_port_or_folder(hosts):
     plan = decide(hosts["me"].facts | {"memory_mb": 32768}, "python", {"workers": "9"}).plan
     ports = [port for daemon in plan["daemons"].values() for port in daemon["ports"].values()]
@@ -100,3 +112,23 @@ def test_a_host_that_the_inventory_drops_leaves_and_is_remembered():
     assert entry("b", inventory.LEAVING) in shrunk
     with pytest.raises(LabError, match="This cluster's master is m"):
         inventory.resolve([entry("a", "master", "workers")], saved)
+
+
+NO_VALUES = {"memory": "", "port_offset": "", "properties": {}, "users": [], "allow": []}
+
+
+@pytest.mark.parametrize(
+    ("workers_values", "names", "message"),
+    [
+        ({"memory": "4g"}, [], "hlab_memory differs between m and w"),
+        ({"port_offset": 100}, [], "hlab_port_offset differs"),
+        ({"users": ["alice"]}, [], "hlab_users differs"),
+        ({"allow": ["192.0.2.7"]}, [], "hlab_allow differs"),
+        ({"properties": {"dfs.block.size": "1m"}}, [], "dfs.blocksize in hlab_properties differs"),
+        ({}, ["hlab_memory", "hlab_plan", "hlab_memroy"], "^hlab_memroy is not a variable"),
+    ],
+)
+def test_a_variable_that_would_be_ignored_is_refused_by_name(workers_values, names, message):
+    nodes = [entry("m", "master"), entry("w", "workers")]
+    with pytest.raises(LabError, match=message):
+        host_variables.shared(nodes, {"m": NO_VALUES, "w": NO_VALUES | workers_values}, names)

@@ -97,6 +97,16 @@ def test_every_hosts_faults_come_together_before_anything_is_written(machines, c
     assert not any(state_folder(machines, name).exists() for name in ("master", *WORKERS))
 
 
+def test_a_setting_on_one_worker_is_refused_by_name(machines, controller):
+    inventory = json.loads(machines.inventory(WORKERS, **SETTINGS).read_text())
+    worker = inventory["all"]["children"]["workers"]["hosts"]["worker2"]
+    worker |= {"hlab_memory": "4g", "hlab_propertis": {}}
+    (machines.folder / "faulty.json").write_text(json.dumps(inventory))
+    said = controller.hlab("up", "-i", machines.folder / "faulty.json", check=False).stderr
+    assert "hlab_memory differs between master and worker2" in said
+    assert "hlab_propertis is not a variable" in said
+
+
 def test_a_host_that_does_not_answer_is_named(machines, controller):
     machines.partition("worker2", is_cut=True)
     try:

@@ -5,11 +5,14 @@ import sys
 import pytest
 
 from hadoop_lab.cluster import facts
+from hadoop_lab.cluster.config import role_files, site_files
 from hadoop_lab.cluster.config.decide import decide
+from hadoop_lab.cluster.config.settings import Settings
 from hadoop_lab.errors import LabError
 from tests.tutorials.typed import site_file
 
 NAME_DIR = "dfs.namenode.name.dir"
+INCLUDE = '<include xmlns="http://www.w3.org/2001/XInclude" href="a.xml"/>'
 THEIRS = "file:///home/hadoop/hadoopinfra/hdfs/namenode "
 
 
@@ -80,6 +83,11 @@ def test_an_empty_file_changes_nothing(edit, text):
         ("hdfs-site.xml", added({"dfs.replicaton": "2"}), "Did you mean dfs.replication?"),
         ("hdfs-site.xml", added({"": "2"}), "has no <name>"),
         ("core-site.xml", lambda text: text + site_file({}), "not well-formed XML"),
+        (
+            "core-site.xml",
+            lambda text: text.replace("</conf", f"{INCLUDE}</conf"),
+            "includes a.xml",
+        ),
     ],
 )
 def test_a_harmful_or_broken_edit_is_refused(edit, file, change, message):
@@ -93,3 +101,23 @@ def test_a_user_name_that_hdfs_cannot_hold_is_refused(tmp_path, name):
     host = facts.gather(tmp_path / "home", tmp_path / "cache")
     with pytest.raises(LabError, match="in hlab_users is not a user name"):
         decide(host, sys.executable, {}, {"users": ["alice", name]})
+
+
+def test_final_is_kept_until_it_is_taken_out(edit):
+    def marked(text):
+        name = "<name>dfs.replication</name>"
+        return text.replace(name, f"{name}<final>true</final>")
+
+    decision = edit("hdfs-site.xml", marked)
+    assert decision.notes == ["Saved your edit: dfs.replication is final"]
+    rendered = role_files.site_files(decision.plan)
+    entries = [entry for text in rendered.values() for entry in site_files.parse(text)]
+    assert [entry["name"] for entry in entries if entry["final"]] == ["dfs.replication"]
+    saved = Settings.loads(decision.settings.dumps(), None).overrides
+    assert saved.final == ["dfs.replication"]
+    assert saved.without(["dfs.replication"]).final is None
+
+
+def test_a_separator_keeps_its_spaces(edit):
+    name = "mapreduce.output.textoutputformat.separator"
+    assert edit("mapred-site.xml", added({name: ", "})).plan["properties"][name] == ", "

@@ -36,7 +36,7 @@ def command(as_json: bool) -> None:
     if nodes := seen.nodemanagers:
         used, total = (sum(node[part] for node in nodes) for part in ("used_mb", "memory_mb"))
         output.result(f"YARN: NodeManagers {len(nodes)}, {used:,} of {total:,} MB in use")
-    if all(it["state"] == "stopped" for it in seen.daemons.values()):
+    if seen.daemons and all(it["state"] == "stopped" for it in seen.daemons.values()):
         output.result("The cluster is down. Start it: hlab up")
     elif seen.problems:
         output.result("\n- ".join(["Not usable (hlab up starts what is missing):", *seen.problems]))

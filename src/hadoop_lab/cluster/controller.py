@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from hadoop_lab import output
-from hadoop_lab.cluster import facts, inventory
+from hadoop_lab.cluster import facts, host_variables, inventory
 from hadoop_lab.cluster.config.settings import Settings
 from hadoop_lab.cluster.config.topology import LOCAL_NAME, Host, master_of
 from hadoop_lab.cluster.home import Home
@@ -58,8 +58,9 @@ def plan() -> None:
     ]
     own = next(host.facts for host in machines if host.is_controller)
     typed = json.loads(os.environ.get(OPTIONS_VARIABLE, "{}"))
+    values = host_variables.shared(run["hosts"], run["values"], run["names"])
     # A run with no inventory and no --extra-vars keeps the values of the last one that had some.
-    given = run["values"] if run["has_inventory"] or any(run["values"].values()) else None
+    given = values if run["has_inventory"] or any(values.values()) else None
     decision = decide(own, sys.executable, typed, given, machines)
     for note in decision.notes:
         output.progress(note)

@@ -28,13 +28,16 @@ XDG_DEFAULTS = {
 }
 LISTENING = "0A"
 CONNECT_SECONDS = 3
-# What the hadoop_node role makes.
+# What the hadoop_node role makes: first what need only exist, then what must match the plan.
 LAID_OUT = (
-    *("runtime", "kit/hadoop_lab", "logs", "run", "tmp", "hadoop/libexec/launcher"),
-    *(f"hadoop/etc/{name}" for name in ("supervisord.conf", "addresses")),
+    *("runtime", "kit/hadoop_lab", "logs", "run", "tmp"),
     *(f"hadoop/etc/hadoop/{name}" for name in ("hadoop-env.sh", "log4j.properties", "dfs.exclude")),
-    "hadoop/etc/hadoop/mapred-site.xml.template",
 )
+LAUNCHER = "hadoop/libexec/launcher"
+NODE_FILES = (LAUNCHER, "hadoop/etc/supervisord.conf", "hadoop/etc/addresses")
+LINKS = {"runtime": "runtime", "package": "kit/hadoop_lab"}
+PLAN_PARTS = {"home", "is_controller", "storage", "site_files", "properties", "datanodes"}
+DEFAULT_STORAGE = {"dfs.namenode.name.dir": "namenode", "dfs.datanode.data.dir": "datanode"}
 
 
 def folder(variable: str, named: str = "") -> Path:
@@ -57,9 +60,11 @@ def path_fault(variable: str, path: str) -> str | None:
 def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) -> dict[str, Any]:
     """`peers` are the cluster's nodes, and `port` is one that Hadoop will use on them."""
     conf = home / "hadoop" / "etc" / "hadoop"
-    last_plan = json.loads(_text(home / "node.json") or "null")
+    last_plan = parse_plan(_text(home / "node.json"))
     # In a copy of another cluster's folder, the plan's storage is still the original's.
     storage = last_plan["storage"] if last_plan and last_plan["home"] == str(home) else {}
+    if not last_plan:
+        storage = {name: [str(home / "hdfs" / it)] for name, it in DEFAULT_STORAGE.items()}
     return {
         "home": str(home),
         "cache": str(cache),
@@ -74,7 +79,14 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
         "python": sys.version_info[:2],
         "peers": dict(zip(peers, ThreadPoolExecutor(32).map(lambda it: _peer(it, port), peers))),  # noqa: B905
         "ssh_client": os.environ.get("SSH_CONNECTION", "").partition(" ")[0],
-        "has_layout": all(os.path.exists(home / name) for name in LAID_OUT),
+        "has_layout": all(os.path.exists(home / name) for name in LAID_OUT)
+        and os.access(home / LAUNCHER, os.X_OK)
+        and not home.stat().st_mode & 0o077,
+        "links": {
+            name: os.readlink(home / link) if os.path.islink(home / link) else ""
+            for name, link in LINKS.items()
+        },
+        "node_files": {os.path.basename(name): _text(home / name) for name in NODE_FILES},
         "added_packages": {
             info.name: info.stat().st_mtime
             for info in sorted(home.glob("python/lib/*/site-packages/*.dist-info"))
@@ -89,13 +101,22 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
         "site_files": {
             file.name: _text(file)
             for file in map(conf.joinpath, entries(conf))
-            if file.suffix == ".xml"
+            if file.suffix in (".xml", ".template")
         },
         "filled_storage": {
             name: [path for path in paths if holds_data(Path(path))]
             for name, paths in storage.items()
         },
     }
+
+
+def parse_plan(text: str) -> dict[str, Any] | None:
+    """None if node.json is missing or damaged. It is made from the settings, so nothing is lost."""
+    try:
+        plan = json.loads(text)
+    except ValueError:
+        return None
+    return plan if isinstance(plan, dict) and plan.keys() >= PLAN_PARTS else None
 
 
 def holds_data(storage: Path) -> bool:

@@ -62,6 +62,10 @@ class Home:
             plan: dict[str, Any] = json.loads(self.plan_file.read_bytes())
         except FileNotFoundError:
             raise LabError(f"There is no cluster in {self.root}. Make one: hlab up") from None
+        except ValueError:
+            plan = {}
+        if not isinstance(plan, dict) or "daemons" not in plan:
+            raise LabError(f"{self.plan_file} is damaged. Write it again: hlab up")
         return plan
 
     @property

@@ -19,6 +19,8 @@ OF_A_WAITING_JOB = (storage.full_disk, *yarn.RULES)
 def examine(home: Home, rules: Iterable[Rule] = EVERY_RULE) -> list[Finding]:
     if not home.plan_file.exists():
         return list(setup.missing_cluster(home))
+    if damage := list(setup.damaged_plan(home)):
+        return damage
     scene = Scene(home)
     findings: list[Finding] = []
     for rule in rules:

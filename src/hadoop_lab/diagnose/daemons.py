@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hadoop_lab.cluster.node import logs
+from hadoop_lab.cluster.node import logs, supervisor
 from hadoop_lab.cluster.node.health import kind_of
 from hadoop_lab.diagnose.scene import Finding, Scene, start_up
 
@@ -25,7 +25,7 @@ def not_running(scene: Scene) -> Iterator[Finding]:
         cause = f"The {name} is {state}, so {WITHOUT[kind_of(name)]}."
         if state == "dead":
             cause += f" It ended with:\n{logs.last_error(scene.home, name)}"
-            yield Finding("daemon", cause, "Mend that, and start it again: hlab up", start_up)
+            yield Finding("daemon", cause, "Fix that, and start it again: hlab up", start_up)
         elif state == "starting":
             yield Finding("daemon", cause, f"Wait a moment. If it lasts: hlab logs {name}")
         elif state != "running":
@@ -33,6 +33,9 @@ def not_running(scene: Scene) -> Iterator[Finding]:
 
 
 def silent(scene: Scene) -> Iterator[Finding]:
+    for text in scene.health.problems:
+        if text.startswith(supervisor.SILENT):
+            yield Finding("supervisor", text)
     for name in ("namenode", "resourcemanager"):
         if any(text.startswith(f"The {name} does not answer") for text in scene.health.problems):
             yield Finding(

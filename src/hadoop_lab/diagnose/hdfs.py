@@ -80,7 +80,8 @@ def damaged_blocks(scene: Scene) -> Iterator[Finding]:
 
 
 def abandoned_files(scene: Scene) -> Iterator[Finding]:
-    if scene.namesystem["NumFilesUnderConstruction"] and (paths := leases.abandoned(scene.home)):
+    scene.require("namenode")
+    if paths := leases.abandoned(scene.home):
         cause = f"A writer died and left {', '.join(paths[:5])} open, which holds up readers."
         yield Finding("open-files", cause, "Close what it left: hlab up", leases.recover)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from hadoop_lab.cluster import applications
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import health, replication, web
+from hadoop_lab.cluster.node import health, replication, supervisor, web
 from hadoop_lab.errors import LabError
 
 
@@ -47,7 +47,9 @@ class Scene:
 
     def require(self, daemon: str) -> None:
         """Ends a rule that can say nothing without this daemon's answers."""
-        if any(text.startswith(f"The {daemon} ") for text in self.health.problems):
+        if any(
+            text.startswith((f"The {daemon} ", supervisor.SILENT)) for text in self.health.problems
+        ):
             raise LabError(f"The {daemon} is down")
 
 

@@ -21,6 +21,28 @@ def missing_cluster(home: Home) -> Iterator[Finding]:
         yield from _refusals(home)
 
 
+def damaged_plan(home: Home) -> Iterator[Finding]:
+    try:
+        home.url("namenode")
+    except LabError as fault:
+        yield Finding("damaged", str(fault), fix=start_up)
+
+
+def damaged_files(scene: Scene) -> Iterator[Finding]:
+    from hadoop_lab.cluster.config import role_files
+
+    if scene.home.docker or os.environ.get(CONTAINER_MARK):
+        return
+    damaged = [
+        str(file)
+        for file, text in role_files.node_files(scene.home.plan).items()
+        if not file.is_file() or file.read_bytes() != text.encode()
+    ]
+    if damaged:
+        cause = f"Damaged or missing: {', '.join(damaged)}."
+        yield Finding("damaged", cause, "Write them again: hlab up", start_up)
+
+
 def checks_of_up(scene: Scene) -> Iterator[Finding]:
     """Ports, memory, names and the site files. Only hlab up can look at other hosts."""
     if not (scene.home.plan["is_networked"] or os.environ.get(CONTAINER_MARK)):
@@ -64,7 +86,7 @@ def broken_launcher(scene: Scene) -> Iterator[Finding]:
     if not scene.home.docker and scene.home.job_python.exists():
         try:
             hdfs_command.run(scene.home, "version")
-        except LabError as fault:
+        except (LabError, OSError) as fault:
             yield Finding("java", str(fault), f"Check {scene.home.conf / 'hadoop-env.sh'}")
 
 
@@ -98,6 +120,6 @@ def user_without_a_home(scene: Scene) -> Iterator[Finding]:
 
 
 RULES = (
-    *(checks_of_up, docker_engine, damaged_install, broken_launcher),
+    *(checks_of_up, docker_engine, damaged_install, damaged_files, broken_launcher),
     *(another_hadoop, user_without_a_home),
 )

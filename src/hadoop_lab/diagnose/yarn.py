@@ -1,13 +1,19 @@
 """Why jobs do not start."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from hadoop_lab.cluster.node import health
+from hadoop_lab.cluster import applications
+from hadoop_lab.cluster.config import schedulers
+from hadoop_lab.cluster.node import health, web
+from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.diagnose.scene import Finding, Scene, start_up
 
 PATIENCE_MS = 4000
 DISK_LIMIT = "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage"
-MASTERS_SHARE = "yarn.scheduler.capacity.maximum-am-resource-percent"
+MASTERS_SHARE = schedulers.MASTERS_PERCENT
+VCORES = "yarn.nodemanager.resource.cpu-vcores"
+DEADLOCK_SECONDS = 3
 
 
 def unhealthy_nodes(scene: Scene) -> Iterator[Finding]:
@@ -53,4 +59,49 @@ def waiting_jobs(scene: Scene) -> Iterator[Finding]:
         yield Finding("accepted", cause, "Compare its request with the nodes: hlab status")
 
 
-RULES = (unhealthy_nodes, waiting_jobs)
+def deadlock(scene: Scene) -> Iterator[Finding]:
+    """Every running job has only its master, and asks for a container that none will give up."""
+    if not (stuck := _all_starved(scene.applications)) or scene.health.problems:
+        return
+    home = scene.home
+    if wait_until(
+        lambda: _all_starved(applications.unfinished(home)) != stuck, DEADLOCK_SECONDS, 0.3
+    ):
+        return
+    free = web.get_json(home, "resourcemanager", "/ws/v1/cluster/metrics")["clusterMetrics"]
+    wanted_mb, wanted_cores = min(stuck.values())
+    free_mb = max(node["memory_mb"] - node["used_mb"] for node in scene.health.nodemanagers)
+    if free_mb < wanted_mb:
+        reason = f"a task needs {wanted_mb} MB, and the masters leave {free_mb} MB on a node"
+        remedy = f"Raise hlab up --memory, or give masters less: hlab up --unset {MASTERS_SHARE}"
+    elif schedulers.counts_cores(home.plan["properties"]) and (
+        free["availableVirtualCores"] < wanted_cores
+    ):
+        held, total = free["allocatedVirtualCores"], free["totalVirtualCores"]
+        reason = f"the masters hold {held} of {total} vcores"
+        remedy = f"Raise {VCORES}, or let it follow the memory: hlab up --unset {VCORES}"
+    else:
+        reason = "the limits of the queue leave no room for a task beside the master"
+        remedy = "Raise the queue's maximum-capacity and user-limit-factor, or its maxResources"
+    yield Finding(
+        "deadlock",
+        f"Deadlock: {', '.join(list(stuck)[:5])} will wait for ever for a task's container, "
+        f"because {reason}.",
+        f"{remedy}. To end one job now: yarn application -kill {max(stuck)}",
+    )
+
+
+def _all_starved(apps: list[dict[str, Any]]) -> dict[str, tuple[int, int]]:
+    """The MB and vcores that each job waits for; empty if any job with a container can go on."""
+    wanted = {}
+    for app in apps:
+        if app["runningContainers"] < 1:
+            continue
+        asked = [it["capability"] for it in app.get("resourceRequests", ()) if it["numContainers"]]
+        if app["runningContainers"] > 1 or app["state"] != "RUNNING" or not asked:
+            return {}
+        wanted[app["id"]] = min((it["memory"], it["vCores"]) for it in asked)
+    return wanted
+
+
+RULES = (unhealthy_nodes, waiting_jobs, deadlock)

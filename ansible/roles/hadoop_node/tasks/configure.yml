@@ -18,5 +18,4 @@
     src: "{{ item }}.j2"
     dest: "{{ hlab_plan.paths.hadoop }}/etc/{{ item }}"
     mode: "0644"
-  loop: [supervisord.conf, addresses]
-  when: hlab_plan.pending.plan
+  loop: "{{ hlab_plan.pending.node_files }}"

@@ -20,6 +20,7 @@
 - name: Note what the planner needs of this host
   ansible.builtin.set_fact:
     hadoop_plan_values: "{{ hadoop_plan_settings }}"
+    hadoop_plan_names: "{{ query('ansible.builtin.varnames', '^hlab_') }}"
     hadoop_plan_seen: >-
       {{ {'facts': hadoop_plan_looked.stdout | from_json} if hadoop_plan_looked.rc | default(1) == 0
          else {'fault': hadoop_plan_looked.stderr | default('') or hadoop_plan_looked.msg} }}

@@ -28,18 +28,23 @@ public final class Addresses {
     long stamp = addresses.lastModified();
     Set<String> read = new HashSet<>();
     List<int[]> allowed = new ArrayList<>();
+    InetAddress listen = null;
     try (BufferedReader text = new BufferedReader(new FileReader(addresses))) {
       for (String line = text.readLine(); line != null; line = text.readLine()) {
         read.add(line);
         String[] parts = line.substring(line.indexOf(' ') + 1).split("/");
-        if (line.startsWith("listen ") && own == null) {
-          own = InetAddress.getByName(parts[0]);
+        if (line.startsWith("listen ")) {
+          listen = InetAddress.getByName(parts[0]);
         } else if (line.startsWith("allow ")) {
           int hostBits = parts.length > 1 ? 32 - Integer.parseInt(parts[1]) : 0;
           allowed.add(new int[] {bits(InetAddress.getByName(parts[0])), (int) (-1L << hostBits)});
         }
       }
     }
+    if (listen == null) {
+      throw new IOException("it names no address to listen on");
+    }
+    own = own == null ? listen : own;
     file = addresses;
     modified = stamp;
     lines = read;

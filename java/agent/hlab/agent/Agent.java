@@ -1,6 +1,7 @@
 package hlab.agent;
 
 import java.io.File;
+import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.net.InetAddress;
@@ -21,38 +22,74 @@ public final class Agent implements ClassFileTransformer {
   private int patchedClasses;
 
   public static void premain(String addresses, Instrumentation jvm) throws Exception {
-    Addresses.follow(new File(addresses));
+    try {
+      Addresses.follow(new File(addresses));
+    } catch (IOException | RuntimeException unreadable) {
+      stop("The access list " + addresses + " is damaged (" + unreadable + "). Run: hlab up");
+    }
+    // This also loads Patch now: a transformer cannot load what it needs itself.
+    for (Patch patch : Patch.values()) {
+      if (isNeededHere(patch) && ClassLoader.getSystemResource(patch.target + ".class") == null) {
+        stop(patch, "the class is not on the class path");
+      }
+    }
     Class<?>[] loaded = {
       ServerSocket.class, Class.forName("sun.nio.ch.ServerSocketChannelImpl"), InetAddress.class
     };
-    Patches.countFor(""); // loads the class now: a transformer cannot load what it needs itself
     Agent agent = new Agent();
     jvm.addTransformer(agent, true);
     jvm.retransformClasses(loaded);
     if (agent.patchedClasses < loaded.length) {
-      throw new IllegalStateException("hadoop-lab cannot guard this JVM's sockets: it needs Java 8");
+      stop(Patch.SOCKET_GUARD, "this JVM is not Java 8");
     }
+  }
+
+  /** A class that has another name would otherwise run unpatched, with nothing to show it. */
+  private static boolean isNeededHere(Patch patch) {
+    for (String property : System.getProperties().stringPropertyNames()) {
+      // Hadoop's launchers mark each daemon with -Dproc_NAME.
+      if (patch.daemon != null && property.startsWith("proc_" + patch.daemon)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override
   public byte[] transform(
       ClassLoader loader, String name, Class<?> loaded, ProtectionDomain domain, byte[] code) {
-    int expected = name == null ? 0 : Patches.countFor(name);
-    if (expected == 0) {
+    Patch patch = Patch.of(name);
+    if (patch == null) {
       return null;
     }
     try {
       ClassReader reader = new ClassReader(code);
       ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
-      Patches patches = new Patches(name, writer);
+      Patches patches = new Patches(patch, writer);
       reader.accept(patches, 0);
-      if (patches.applied == expected) {
-        patchedClasses++;
-        return writer.toByteArray();
+      if (patches.applied != patch.methods) {
+        stop(patch, "it fits " + patches.applied + " methods, not " + patch.methods);
       }
-    } catch (RuntimeException unreadable) {
-      // The JVM would swallow it, and load the class unguarded.
+      patchedClasses++;
+      return writer.toByteArray();
+    } catch (RuntimeException | LinkageError unreadable) {
+      // The JVM would swallow it, and load the class unpatched.
+      stop(patch, unreadable.toString());
+      return null;
     }
-    return new byte[1]; // no class at all
+  }
+
+  private static void stop(Patch patch, String reason) {
+    stop(
+        String.format(
+            "hadoop-lab's patch %s does not apply to %s: %s. Take other versions of Hadoop's jars"
+                + " off the class path (HADOOP_CLASSPATH, share/hadoop), and use the kit's Java",
+            patch, patch.target.replace('/', '.'), reason));
+  }
+
+  /** Writes a record as log4j would, which is where hlab looks for a daemon's last error. */
+  private static void stop(String message) {
+    System.err.printf("%tF %<tT FATAL hlab.agent: %s%n", System.currentTimeMillis(), message);
+    Runtime.getRuntime().halt(1);
   }
 }

@@ -13,6 +13,8 @@ import java.nio.channels.SocketChannel;
 /** What the JDK's server sockets call once {@link Agent} has patched them. */
 public final class Listeners {
   private static final ThreadLocal<Boolean> ACCEPTING_AGAIN = new ThreadLocal<>();
+  /** Never let in, so that hlab up can see a refusal without being another account or machine. */
+  private static final String PROBE_ADDRESS = "127.255.255.254";
 
   private Listeners() {}
 
@@ -31,7 +33,7 @@ public final class Listeners {
         isPipes ? InetAddress.getLoopbackAddress() : Addresses.own(), wanted.getPort());
   }
 
-  // A stranger is dropped and the next caller taken, since an exception would stop a DataNode.
+  // Close a connection that is not welcome and accept the next: an exception would stop a DataNode.
 
   public static Socket admit(Socket accepted, Object server) throws IOException {
     while (dropped(accepted, accepted)) {
@@ -68,6 +70,9 @@ public final class Listeners {
 
   private static boolean isWelcome(Socket socket) {
     InetAddress peer = socket.getInetAddress();
+    if (peer.getHostAddress().equals(PROBE_ADDRESS)) {
+      return false;
+    }
     boolean isLocal = peer.isLoopbackAddress() || socket.getLocalAddress().isLoopbackAddress();
     return Addresses.allows(peer) || (isLocal && Accounts.isOwnerOrRoot(socket));
   }

@@ -5,98 +5,96 @@ import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Opcodes;
 
-/** Every change that the agent makes to the JDK's and Hadoop's classes. */
+/** Applies one {@link Patch} to its class, and counts the methods that it has changed. */
 final class Patches extends ClassVisitor implements Opcodes {
   private static final String LISTENERS = "hlab/agent/Listeners";
-  private static final String JETTY = "org/mortbay/jetty/Server";
-  private static final String WEBHDFS =
-      "org/apache/hadoop/hdfs/server/datanode/web/webhdfs/WebHdfsHandler";
-  private static final String HEARTBEAT =
-      "org/apache/hadoop/yarn/server/nodemanager/NodeStatusUpdaterImpl";
-  private static final String TRANSFER =
-      "org/apache/hadoop/hdfs/server/datanode/DataNode$DataTransfer";
-  private static final String XCEIVER = "org/apache/hadoop/hdfs/server/datanode/DataXceiver";
-  private static final String ACTOR = "org/apache/hadoop/hdfs/server/datanode/BPServiceActor";
 
   int applied;
-  private final String owner;
+  private final Patch patch;
 
-  Patches(String owner, ClassVisitor next) {
+  Patches(Patch patch, ClassVisitor next) {
     super(ASM5, next);
-    this.owner = owner;
-  }
-
-  /** How many of a class's methods must be changed. */
-  static int countFor(String name) {
-    switch (name) {
-      case "java/net/ServerSocket":
-      case "sun/nio/ch/ServerSocketChannelImpl":
-        return 2;
-      case "java/net/InetAddress":
-      case JETTY:
-      case WEBHDFS:
-      case HEARTBEAT:
-      case TRANSFER:
-      case XCEIVER:
-      case ACTOR:
-        return 1;
-      default:
-        return 0;
-    }
+    this.patch = patch;
   }
 
   @Override
   public MethodVisitor visitMethod(
       int access, String name, String descriptor, String signature, String[] exceptions) {
     MethodVisitor method = super.visitMethod(access, name, descriptor, signature, exceptions);
-    MethodVisitor patched = (access & ACC_BRIDGE) != 0 ? method : patch(method, name, descriptor);
-    applied += patched == method ? 0 : 1;
-    return patched;
+    return (access & ACC_BRIDGE) != 0 ? method : patch(method, name, descriptor);
   }
 
   private MethodVisitor patch(MethodVisitor method, String name, String descriptor) {
-    if (name.equals("bind") && descriptor.startsWith("(Ljava/net/SocketAddress;I)")) {
-      return new NarrowFirstArgument(method);
-    } else if (name.equals("accept") && descriptor.startsWith("()")) {
-      return new AdmitResult(method, descriptor.substring(2));
-    } else if (name.equals("getLocalHost")) {
-      return returnOwnAddress(method, descriptor);
-    } else if (owner.equals(JETTY) && name.equals("handle")) {
-      return new AskGuard(method, "hlab/web/JettyGuard", descriptor, 1, false);
-    } else if (owner.equals(WEBHDFS) && name.equals("channelRead0")) {
-      return new AskGuard(method, "hlab/web/NettyGuard", descriptor, 2, true);
-    } else if (name.equals("rebootNodeStatusUpdaterAndRegisterWithRM")) {
-      return new UnstopBeforeStart(method);
-    } else if (name.equals(owner.equals(TRANSFER) ? "run" : "writeBlock")) {
-      return new StayUntilTaken(method);
-    } else if (name.equals("sleepAndLogInterrupts")) {
-      return new ShortenFirstArgument(method);
+    // Not a switch on the enum, whose helper class would have to load during a transformation.
+    switch (patch.name() + " " + name) {
+      case "SOCKET_GUARD bind":
+      case "CHANNEL_GUARD bind":
+        boolean hasBacklog = descriptor.startsWith("(Ljava/net/SocketAddress;I)");
+        return hasBacklog ? new NarrowFirstArgument(method) : method;
+      case "SOCKET_GUARD accept":
+      case "CHANNEL_GUARD accept":
+        return descriptor.startsWith("()") ? new AdmitResult(method, descriptor) : method;
+      case "OWN_ADDRESS getLocalHost":
+        return returnOwnAddress(method, descriptor);
+      case "JETTY_GUARD handle":
+        return new AskGuard(method, "hlab/web/JettyGuard", descriptor, 1, false);
+      case "WEBHDFS_GUARD channelRead0":
+        return new AskGuard(method, "hlab/web/NettyGuard", descriptor, 2, true);
+      case "BLOCK_TRANSFER run":
+      case "BLOCK_PIPELINE writeBlock":
+        return new StayUntilTaken(method);
+      case "SHORT_RETRY sleepAndLogInterrupts":
+        return new ShortenFirstArgument(method);
+      case "HEARTBEAT rebootNodeStatusUpdaterAndRegisterWithRM":
+        return new UnstopBeforeStart(method);
+      case "MASTERS_SHARE isPlaceBlacklisted":
+        return new TrueIf(method, "mustWait");
+      case "FIRST_MASTER canRunAppAM":
+        return new TrueIf(method, "isFirstOfFairQueue");
+      default:
+        return method;
     }
-    return method;
+  }
+
+  /** Counts only once it has found its place in the method. */
+  private abstract class Change extends MethodVisitor {
+    boolean isMade;
+
+    Change(MethodVisitor next) {
+      super(ASM5, next);
+    }
+
+    @Override
+    public void visitEnd() {
+      applied += isMade ? 1 : 0;
+      super.visitEnd();
+    }
   }
 
   /**
    * Hadoop puts the machine's own name in links and proxy addresses. On Debian and Ubuntu that is
    * 127.0.1.1, where no daemon listens.
    */
-  private static MethodVisitor returnOwnAddress(MethodVisitor method, String descriptor) {
+  private MethodVisitor returnOwnAddress(MethodVisitor method, String descriptor) {
     method.visitCode();
     method.visitMethodInsn(INVOKESTATIC, "hlab/agent/Addresses", "own", descriptor, false);
     method.visitInsn(ARETURN);
     method.visitMaxs(0, 0);
     method.visitEnd();
+    applied++;
     return null;
   }
 
   /** Starts bind with: endpoint = Listeners.narrow(endpoint, this). */
-  private static final class NarrowFirstArgument extends MethodVisitor {
+  private final class NarrowFirstArgument extends Change {
     NarrowFirstArgument(MethodVisitor next) {
-      super(ASM5, next);
+      super(next);
     }
 
     @Override
     public void visitCode() {
       super.visitCode();
+      isMade = true;
       String address = "Ljava/net/SocketAddress;";
       String descriptor = "(" + address + "Ljava/lang/Object;)" + address;
       visitVarInsn(ALOAD, 1);
@@ -107,12 +105,12 @@ final class Patches extends ClassVisitor implements Opcodes {
   }
 
   /** Ends accept with: return Listeners.admit(accepted, this). */
-  private static final class AdmitResult extends MethodVisitor {
+  private final class AdmitResult extends Change {
     private final String socket;
 
-    AdmitResult(MethodVisitor next, String socket) {
-      super(ASM5, next);
-      this.socket = socket;
+    AdmitResult(MethodVisitor next, String descriptor) {
+      super(next);
+      this.socket = descriptor.substring("()".length());
     }
 
     @Override
@@ -121,20 +119,21 @@ final class Patches extends ClassVisitor implements Opcodes {
         visitVarInsn(ALOAD, 0);
         String descriptor = "(" + socket + "Ljava/lang/Object;)" + socket;
         visitMethodInsn(INVOKESTATIC, LISTENERS, "admit", descriptor, false);
+        isMade = true;
       }
       super.visitInsn(opcode);
     }
   }
 
   /** Starts a request handler with: if (!Guard.admits(its arguments)) return. */
-  private static final class AskGuard extends MethodVisitor {
+  private final class AskGuard extends Change {
     private final String guard;
     private final String descriptor;
     private final int arguments;
     private final boolean hasFrames;
 
     AskGuard(MethodVisitor next, String guard, String handler, int arguments, boolean hasFrames) {
-      super(ASM5, next);
+      super(next);
       this.guard = guard;
       this.descriptor = handler.replace(")V", ")Z");
       this.arguments = arguments;
@@ -144,6 +143,7 @@ final class Patches extends ClassVisitor implements Opcodes {
     @Override
     public void visitCode() {
       super.visitCode();
+      isMade = true;
       for (int argument = 1; argument <= arguments; argument++) {
         visitVarInsn(ALOAD, argument);
       }
@@ -159,15 +159,41 @@ final class Patches extends ClassVisitor implements Opcodes {
     }
   }
 
-  /** A DataNode that calls a NameNode a moment too early would sleep for 5 s. */
-  private static final class ShortenFirstArgument extends MethodVisitor {
-    ShortenFirstArgument(MethodVisitor next) {
-      super(ASM5, next);
+  /** Starts a method with: if (MastersShare.test(this, or its first argument)) return true. */
+  private final class TrueIf extends Change {
+    private final String test;
+
+    TrueIf(MethodVisitor next, String test) {
+      super(next);
+      this.test = test;
     }
 
     @Override
     public void visitCode() {
       super.visitCode();
+      isMade = true;
+      visitVarInsn(ALOAD, 0);
+      visitMethodInsn(INVOKESTATIC, "hlab/yarn/MastersShare", test, "(Ljava/lang/Object;)Z", false);
+      Label otherwise = new Label();
+      visitJumpInsn(IFEQ, otherwise);
+      visitInsn(ICONST_1);
+      visitInsn(IRETURN);
+      visitLabel(otherwise);
+      visitFrame(F_SAME, 0, null, 0, null);
+      visitInsn(NOP);
+    }
+  }
+
+  /** A DataNode that calls a NameNode a moment too early would sleep for 5 s. */
+  private final class ShortenFirstArgument extends Change {
+    ShortenFirstArgument(MethodVisitor next) {
+      super(next);
+    }
+
+    @Override
+    public void visitCode() {
+      super.visitCode();
+      isMade = true;
       visitVarInsn(ILOAD, 1);
       visitIntInsn(BIPUSH, 20);
       visitInsn(IDIV);
@@ -176,16 +202,18 @@ final class Patches extends ClassVisitor implements Opcodes {
   }
 
   /** Has a DataNode's connection to another opened and closed by hlab.fs.BlockCopies. */
-  private static final class StayUntilTaken extends MethodVisitor {
+  private final class StayUntilTaken extends Change {
     StayUntilTaken(MethodVisitor next) {
-      super(ASM5, next);
+      super(next);
     }
 
     @Override
-    public void visitMethodInsn(int opcode, String type, String name, String kind, boolean isFace) {
+    public void visitMethodInsn(
+        int opcode, String type, String name, String kind, boolean isInterface) {
       boolean isOurs =
           opcode == INVOKESTATIC && (name.equals("connect") || name.equals("closeStream"));
-      super.visitMethodInsn(opcode, isOurs ? "hlab/fs/BlockCopies" : type, name, kind, isFace);
+      isMade |= isOurs;
+      super.visitMethodInsn(opcode, isOurs ? "hlab/fs/BlockCopies" : type, name, kind, isInterface);
     }
   }
 
@@ -193,19 +221,21 @@ final class Patches extends ClassVisitor implements Opcodes {
    * After a ResourceManager's restart, Hadoop starts the new heartbeat thread and only then clears
    * isStopped. A thread that looks first ends at once, and the node never gets work again.
    */
-  private static final class UnstopBeforeStart extends MethodVisitor {
+  private final class UnstopBeforeStart extends Change {
     UnstopBeforeStart(MethodVisitor next) {
-      super(ASM5, next);
+      super(next);
     }
 
     @Override
-    public void visitMethodInsn(int opcode, String type, String name, String kind, boolean isFace) {
+    public void visitMethodInsn(
+        int opcode, String type, String name, String kind, boolean isInterface) {
       if (type.equals("java/lang/Thread") && name.equals("start")) {
         visitVarInsn(ALOAD, 0);
         visitInsn(ICONST_0);
-        visitFieldInsn(PUTFIELD, HEARTBEAT, "isStopped", "Z");
+        visitFieldInsn(PUTFIELD, patch.target, "isStopped", "Z");
+        isMade = true;
       }
-      super.visitMethodInsn(opcode, type, name, kind, isFace);
+      super.visitMethodInsn(opcode, type, name, kind, isInterface);
     }
   }
 }

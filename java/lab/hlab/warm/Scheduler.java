@@ -1,11 +1,16 @@
 package hlab.warm;
 
 import hlab.jvm.Private;
+import hlab.yarn.MastersShare;
 import java.util.Random;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerAllocationProposal;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 
@@ -49,6 +54,24 @@ public final class Scheduler extends CapacityScheduler {
     if (event.getType() == SchedulerEventType.APP_ATTEMPT_ADDED) {
       ARRIVALS.release();
     }
+  }
+
+  /** One thread proposes and another commits, so two masters can be proposed for the last place. */
+  @Override
+  @SuppressWarnings("rawtypes")
+  public void tryCommit(Resource cluster, ResourceCommitRequest request) {
+    if (request.anythingAllocatedOrReserved()) {
+      ContainerAllocationProposal<?, ?> first = request.getFirstAllocatedOrReservedContainer();
+      SchedulerApplicationAttempt attempt =
+          first.getAllocatedOrReservedContainer().getSchedulerApplicationAttempt();
+      if (MastersShare.mustWait(attempt)) {
+        if (!request.getContainersToAllocate().isEmpty()) {
+          attempt.decUnconfirmedRes(request.getTotalAllocatedResource());
+        }
+        return;
+      }
+    }
+    super.tryCommit(cluster, request);
   }
 
   @Override

@@ -56,6 +56,8 @@ def decide(
         raise LabError(*faults, *fault.args) from None
     for host in hosts:
         faults += named(host, preflight.plan_faults(plans[host.name], host.facts))
+        if not host.is_controller:
+            faults += named(host, hand_edits.elsewhere(plans[host.name], host.facts))
     if faults:
         raise LabError(*faults)
     return Decision(settings, plans[topology.controller_of(hosts).name], notes, plans)

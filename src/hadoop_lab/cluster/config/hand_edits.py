@@ -1,10 +1,14 @@
 """Turns edits made directly in the site files into saved overrides."""
 
-from collections.abc import Mapping
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from hadoop_lab.cluster.config import addresses, properties, site_files
+from hadoop_lab.cluster.config import addresses, properties, site_files, spaces
 from hadoop_lab.cluster.config.settings import Choices
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError, MisuseError
@@ -22,25 +26,38 @@ def adopt(overrides: Choices, facts: Mapping[str, Any], home: Home) -> tuple[Cho
     omitted: list[str] = []
     notes: list[str] = []
     faults: list[str] = []
+    final = set(overrides.final or ())
     for file, rendering in last_plan["site_files"].items():
         text = facts["site_files"].get(file, "")
+        # An empty file or garbage chooses nothing, and is written again.
+        if not re.search("<(property|configuration)", text):
+            continue
         try:
-            entries = site_files.parse(text.strip() or "<configuration/>")
+            entries = site_files.parse(text)
         except ElementTree.ParseError as fault:
             faults.append(
                 f"{home.conf / file} is not well-formed XML ({fault}). "
-                "Mend it, or delete it to get the kit's file back"
+                "Fix it, or delete it to get the kit's file back"
             )
             continue
-        # An empty file, such as a copy of Apache's mapred-site.xml.template, chooses nothing.
+        faults += [
+            f"{home.conf / file} includes {other}, whose properties hlab can neither check nor "
+            "keep. Paste them into the file instead"
+            for other in site_files.includes(text)
+        ]
+        # Apache's mapred-site.xml.template has no property, so a copy of it chooses nothing.
         if not entries or site_files.stamp(entries) in text:
             continue
-        typed = [(properties.current_name(it["name"]), _tidy(it["value"])) for it in entries]
-        names = [name for name, _ in typed]
+        names = [properties.current_name(it["name"]) for it in entries]
+        typed = [
+            (name, spaces.trim(name, it["value"])) for name, it in zip(names, entries, strict=True)
+        ]
+        final -= {it["name"] for it in rendering["properties"]}
+        final |= {name for name, it in zip(names, entries, strict=True) if it["final"]}
         omitted += [it["name"] for it in rendering["properties"] if it["name"] not in names]
         for name, value in typed:
             before = last_plan["properties"].get(name)
-            if before is not None and _tidy(before) == value:
+            if before is not None and spaces.trim(name, before) == value:
                 continue
             in_place = rendering["stamp"] in text and names.count(name) == 1
             try:
@@ -57,7 +74,12 @@ def adopt(overrides: Choices, facts: Mapping[str, Any], home: Home) -> tuple[Cho
     # The folders that hold the data stay, whatever a pasted file leaves out.
     dropped = [name for name in omitted if not facts["filled_storage"].get(name)]
     adopted = overrides.without(dropped).under(Choices(properties=changed))
+    adopted = replace(adopted, final=sorted(final) or None)
     notes += [f"Saved your edit: {properties.bare(name)}={changed[name]}" for name in changed]
+    notes += [
+        f"Saved your edit: {name} is {'final' if name in final else 'no longer final'}"
+        for name in sorted(final.symmetric_difference(overrides.final or ()))
+    ]
     notes += [
         f"You removed {properties.bare(name)}: it returns to the kit's value"
         for name in overrides.properties
@@ -66,8 +88,31 @@ def adopt(overrides: Choices, facts: Mapping[str, Any], home: Home) -> tuple[Cho
     return adopted, notes
 
 
+def elsewhere(plan: Mapping[str, Any], facts: Mapping[str, Any]) -> Iterator[str]:
+    """Faults for the edits on a host other than the controller, which `plan` would overwrite."""
+    last_plan = facts["last_plan"] or {"site_files": {}}
+    for file in last_plan["site_files"]:
+        try:
+            entries = site_files.parse(text := facts["site_files"].get(file, ""))
+        except ElementTree.ParseError:
+            continue
+        for entry in entries if site_files.stamp(entries) not in text else ():
+            name = properties.current_name(entry["name"])
+            value = spaces.trim(name, entry["value"])
+            if value not in (last_plan["properties"].get(name), plan["properties"].get(name)):
+                yield (
+                    f"{name} was edited in {Home(Path(facts['home'])).conf / file}, but settings "
+                    "belong on the controller. Delete that file, and to keep the value: "
+                    f"hlab up -D {shlex.quote(f'{name}={value}')}"
+                )
+
+
 def edited_files(home: Home) -> dict[str, list[str]]:
-    """The site files that are not as they were rendered, each with the properties that it lost."""
+    """The site files that are not as they were rendered, each with the properties that it lost.
+
+    Jobs ask this before they start, so it first removes the spaces around pasted values.
+    """
+    spaces.trim_files(home.conf)
     edited = {}
     for file, rendering in home.plan["site_files"].items():
         try:
@@ -110,8 +155,3 @@ def _qualify(file: str, name: str, is_new: bool) -> str:
     # A name unlike any of Hadoop's is the user's own key; a near miss is a misspelling.
     misspelt = is_new and not properties.is_known(name) and properties.nearest(name)
     return properties.qualify(name if misspelt else f"{file}:{name}")
-
-
-def _tidy(value: str) -> str:
-    """Tutorials print values with a trailing space; a value of spaces alone is meant."""
-    return value.strip() or value

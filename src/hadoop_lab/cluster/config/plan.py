@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from hadoop_lab import assets
-from hadoop_lab.cluster.config import addresses, daemon_plans, memory, site_files, topology, users
+from hadoop_lab.cluster.config import (
+    addresses,
+    daemon_plans,
+    memory,
+    schedulers,
+    site_files,
+    topology,
+    users,
+)
 from hadoop_lab.cluster.config.settings import Choices
 from hadoop_lab.cluster.config.topology import LOCAL_NAME, Host, Shape
 from hadoop_lab.cluster.digests import fingerprint, sha256
@@ -91,9 +99,14 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> P
     }
     # As the launchers leave it: the waiting JVM serves only containers with the NodeManager's PATH.
     path = ":".join([*home.tool_folders, *SYSTEM_PATH, str(home.hlab.parent)])
+    node_mb = worker_mb(choices, host, workers) if host.workers else min(shape.workers_mb)
     variables = {
         "user": shape.owner,
-        "cores": host.facts["cores"],
+        "vcores": schedulers.vcores(choices.values, host.facts["cores"], node_mb, sizes),
+        "masters_share": schedulers.masters_share(choices.values, sizes),
+        "user_limit_factors": schedulers.user_limit_factors(
+            choices.values, sum(shape.workers_mb), sizes.master_mb
+        ),
         "groups": users.group_mapping(shape.accounts, further_users),
         "home": home,
         "master": shape.master,
@@ -103,7 +116,7 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> P
         "workers": workers,
         "replication": min(3, workers),
         "memory": sizes,
-        "node_mb": worker_mb(choices, host, workers) if host.workers else min(shape.workers_mb),
+        "node_mb": node_mb,
         "hdfs": HDFS_FOLDERS,
         "jvm_options": [_agent_option(hadoop_home), *JVM_OPTIONS],
         "container_variables": [*INHERITED_BY_CONTAINERS, *environment],
@@ -114,7 +127,7 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> P
         ],
         "overrides": choices.values,
     }
-    files = site_files.compose(variables, choices.properties)
+    files = site_files.compose(variables, choices.properties, choices.final or ())
     values = {entry["name"]: entry["value"] for entries in files.values() for entry in entries}
     built = {"runtime": str(cache.runtime), "jars": str(cache.jars), "java": str(cache.java)}
     kit = {"package": str(assets.PACKAGE), "hlab_python": hlab_python}

@@ -108,7 +108,14 @@ def _folder_faults(facts: Facts) -> Iterator[str]:
 
 def takeover_faults(home: Home, entries: Sequence[str]) -> Iterator[str]:
     taken = [path.name for path in home.owned if path.name in entries]
-    if taken and home.settings_file.name not in taken:
+    if home.settings_file.name in taken:
+        return
+    if {home.plan_file.name, home.hadoop.name, home.kit.name} <= set(taken):
+        yield (
+            f"{home.settings_file}, which holds this cluster's settings, is missing. Put it back, "
+            f"or keep the data and return to the default settings: touch {home.settings_file}"
+        )
+    elif taken:
         yield (
             f"HLAB_HOME ({home.root}) already holds {', '.join(taken)}, which hadoop-lab did "
             "not make. Set HLAB_HOME to a new folder"

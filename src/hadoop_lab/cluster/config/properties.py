@@ -7,6 +7,7 @@ for a key of their own, which Hadoop does not know.
 import difflib
 import re
 
+from hadoop_lab.cluster.config import spaces
 from hadoop_lab.cluster.install.cache import read_lock
 from hadoop_lab.errors import MisuseError
 
@@ -28,7 +29,7 @@ FILES = sorted(set(FILE_OF_PREFIX.values()))
 OPEN_FAMILIES = re.compile(
     r"hadoop\.proxyuser\..+\.(hosts|groups|users)|fs\.\w+\.impl(\.disable\.cache)?"
     r"|yarn\.nodemanager\.aux-services\..+\.class|yarn\.scheduler\.capacity\.root\..+"
-    r"|(stream|pydoop|hlab|yarn\.nodemanager\.hlab)\..+"
+    r"|(stream|pydoop|hlab|yarn\.(nodemanager|scheduler)\.hlab)\..+"
 )
 CLOSE_ENOUGH = 0.85
 
@@ -79,7 +80,7 @@ def as_value(name: str, value: object) -> str:
     text = str(value).lower() if isinstance(value, bool) else "" if value is None else str(value)
     if odd := re.search("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", text):
         raise MisuseError(f"The value of {name} contains {odd[0]!r}, which XML cannot hold")
-    return text
+    return spaces.trim(name, text)
 
 
 def _file_of(name: str) -> str:

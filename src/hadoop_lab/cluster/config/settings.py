@@ -25,12 +25,16 @@ class Choices:
     users: list[str] | None = None
     allow: list[str] | None = None
     properties: dict[str, str] = field(default_factory=dict)
+    final: list[str] | None = None  # the properties that a hand edit marked <final>
 
     @classmethod
     def parse(cls, typed: Mapping[str, Any]) -> Self:
         """Check choices from the command line or an inventory, reporting every fault."""
         faults: list[str] = []
-        parsed: dict[str, Any] = {"properties": {}}
+        parsed: dict[str, Any] = {
+            "properties": {},
+            "final": list(map(str, typed.get("final") or ())) or None,
+        }
         for name, parse in SCALARS.items():
             try:
                 if typed.get(name) not in (None, "", []):
@@ -61,7 +65,8 @@ class Choices:
         dropped = {properties.current_name(properties.bare(name)) for name in names}
         left: dict[str, Any] = {it: None for it in SCALARS if it.replace("_", "-") in dropped}
         kept = {k: v for k, v in self.properties.items() if properties.bare(k) not in dropped}
-        return replace(self, properties=kept, **left)
+        final = [name for name in self.final or () if name not in dropped]
+        return replace(self, properties=kept, final=final or None, **left)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The site files as lists of properties: the kit's from hadoop-conf/, with the user's on top."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, TypedDict
 from xml.etree import ElementTree
 
@@ -13,6 +13,7 @@ class Property(TypedDict):
     name: str
     value: str
     reason: str
+    final: bool
 
 
 def parse(xml: str) -> list[Property]:
@@ -21,6 +22,7 @@ def parse(xml: str) -> list[Property]:
             name=element.findtext("name", "").strip(),
             value=element.findtext("value", ""),
             reason=" ".join(element.findtext("description", "").split()),
+            final=element.findtext("final", "").strip().lower() == "true",
         )
         for element in ElementTree.fromstring(xml.lstrip()).iter("property")
     ]
@@ -28,11 +30,18 @@ def parse(xml: str) -> list[Property]:
 
 def stamp(entries: list[Property]) -> str:
     """Goes into each rendered file, where it tells an untouched file from an edited one."""
-    return fingerprint([(entry["name"], entry["value"]) for entry in entries])
+    return fingerprint([[it["name"], it["value"]] + ["final"] * it["final"] for it in entries])
+
+
+def includes(xml: str) -> list[str]:
+    """The files that a site file takes in with XInclude."""
+    return [
+        it.get("href", "") for it in ElementTree.fromstring(xml.lstrip()).findall(".//{*}include")
+    ]
 
 
 def compose(
-    variables: Mapping[str, Any], overrides: Mapping[str, str]
+    variables: Mapping[str, Any], overrides: Mapping[str, str], final: Collection[str] = ()
 ) -> dict[str, list[Property]]:
     """Each file's properties, by file name."""
     import jinja2  # the controller has it; a node only parses
@@ -47,9 +56,11 @@ def compose(
     for file in properties.FILES:
         kit = parse(templates.get_template(f"{file}.xml.j2").render(variables))
         users = [
-            Property(name=properties.bare(name), value=value, reason="Your setting.")
+            Property(name=properties.bare(name), value=value, reason="Your setting.", final=False)
             for name, value in sorted(overrides.items())
             if name.startswith(f"{file}:")
         ]
         files[f"{file}.xml"] = [entry for entry in kit if entry["name"] not in overridden] + users
+        for entry in files[f"{file}.xml"]:
+            entry["final"] = entry["name"] in final
     return files

@@ -9,11 +9,11 @@ import subprocess
 import sys
 import time
 
-import jinja2
 import psutil
 
-from hadoop_lab import assets, output
+from hadoop_lab import output
 from hadoop_lab.cluster import facts, open_files
+from hadoop_lab.cluster.config import role_files
 from hadoop_lab.cluster.config.plan import Plan
 from hadoop_lab.cluster.docker import gateway, plans, readiness
 from hadoop_lab.cluster.home import Home
@@ -58,15 +58,7 @@ def _neighbours(address: str) -> list[str]:
 
 def _write(home: Home, plan: Plan) -> None:
     """The role has laid the image out; only its templates that follow the plan are left."""
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(assets.ANSIBLE / "roles" / "hadoop_node" / "templates"),
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    files = {home.conf / name: "site.xml" for name in plan["site_files"]}
-    files |= {file: file.name for file in (home.supervisor_conf, home.addresses)}
-    for file, name in files.items():
-        text = templates.get_template(f"{name}.j2").render(hlab_plan=plan, item=file.name)
+    for file, text in (role_files.site_files(plan) | role_files.node_files(plan)).items():
         file.write_text(text, "utf-8")
     home.plan_file.write_text(json.dumps(plan))
 
@@ -83,7 +75,7 @@ def _start(home: Home) -> None:
             )
         storage.format_once(home)
     lifecycle.start(home, daemons)
-    # A cluster that is not usable keeps running, so that it can be mended.
+    # A cluster that is not usable keeps running, so that it can be fixed.
     while fault := _settle(home):
         output.error(fault)
         (home.run / readiness.FAULT).write_text(fault, "utf-8")

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from hadoop_lab.cluster.facts import CONNECT_SECONDS, listening_ports
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.node import web
-from hadoop_lab.cluster.node.supervisor import Process, Supervisor
+from hadoop_lab.cluster.node.supervisor import Process, Supervisor, SupervisorError
 
 SAFE_MODE = "HDFS is in safe mode"
 LOW_ON_DISK = "Resources are low"  # the NameNode's words; this safe mode never ends by itself
@@ -30,7 +30,10 @@ class Health:
 
 
 def examine(home: Home, *, round_trip: bool = True, only: Collection[str] = ()) -> Health:
-    states = daemon_states(home)
+    try:
+        states = daemon_states(home)
+    except SupervisorError as fault:
+        return Health(problems=[str(fault)])
     health = Health(daemons={n: it for n, it in states.items() if not only or kind_of(n) in only})
     for name, daemon in health.daemons.items():
         if daemon["state"] != "running":
@@ -128,7 +131,10 @@ def _check_yarn(home: Home, health: Health) -> None:
     for node in (listed["nodes"] or {}).get("node", ()):
         memory = {"memory_mb": node["usedMemoryMB"] + node["availMemoryMB"]}
         memory["used_mb"] = node["usedMemoryMB"]
-        health.nodemanagers.append({"address": node["id"], "state": node["state"], **memory})
+        # Only a heartbeat brings the machine's use of memory.
+        has_reported = node["resourceUtilization"]["nodePhysicalMemoryMB"] > 0
+        report = {"state": node["state"], "reported_ms": node["lastHealthUpdate"] * has_reported}
+        health.nodemanagers.append({"address": node["id"], **report, **memory})
         if node["state"] != "RUNNING":
             health.problems.append(f"NodeManager {node['id']} {UNHEALTHY}: {node['healthReport']}")
     _count(health, "NodeManagers", len(health.nodemanagers), home.plan["workers"])

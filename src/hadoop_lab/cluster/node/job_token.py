@@ -1,5 +1,18 @@
 """Hadoop's credentials file, holding the one token that Pipes needs in uber mode."""
 
+import secrets
+
+PASSWORD_BYTES = 20
+_PASSWORD_START = 17
+
+
+def generate() -> bytes:
+    return token_file(secrets.token_bytes(PASSWORD_BYTES))
+
+
+def is_whole(content: bytes) -> bool:
+    return content == token_file(content[_PASSWORD_START:][:PASSWORD_BYTES])
+
 
 def token_file(password: bytes) -> bytes:
     """Format 0: one token named JobToken (identifier, password, kind, service), no secret keys."""

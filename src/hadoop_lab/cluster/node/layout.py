@@ -1,18 +1,16 @@
 """Links HADOOP_HOME and the jobs' Python to the cache, in the layout that tutorials expect."""
 
 import os
-import secrets
 import shlex
-import shutil
 import zipfile
+import zlib
 from pathlib import Path
 
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.install.cache import read_lock
 from hadoop_lab.cluster.install.java import AGENT_JAR, LAB_JAR
 from hadoop_lab.cluster.install.runtime import SITE_PACKAGES, pydoop_jars
-from hadoop_lab.cluster.node import packages
-from hadoop_lab.cluster.node.job_token import token_file
+from hadoop_lab.cluster.node import job_token, packages
 
 PYTEST_PLUGIN = "hadoop_lab.local.pytest_plugin"
 LAUNCHERS = {
@@ -31,12 +29,13 @@ def link(home: Home, *, check: bool = False) -> bool:
     """Make whatever is missing or out of date, and tell whether anything was."""
     links, files = _links(home), _files(home)
     wrong_links = [p for p in links if not p.is_symlink() or p.readlink() != links[p]]
-    wrong_files = [p for p in files if not p.is_file() or p.read_text("utf-8") != files[p]]
+    wrong_files = [p for p in files if not _holds(p, files[p])]
     # Users may add jars of their own, but a dead link on the class path is only a leftover.
     dead_links = [p for p in home.share.rglob("*.jar") if p not in links and not p.exists()]
-    pages = home.share / "hdfs" / "webapps"
-    due = bool(wrong_links or wrong_files or dead_links)
-    due = due or not (pages.exists() and home.job_token.exists())
+    jars, pages = Path(home.plan["built"]["jars"]), home.share / "hdfs" / "webapps"
+    has_token = home.job_token.is_file() and job_token.is_whole(home.job_token.read_bytes())
+    due = bool(wrong_links or wrong_files or dead_links) or not has_token
+    due = unpack_web_pages(jars, pages, check=check) or due
     if check or not due:
         return due
     for path in (*wrong_links, *wrong_files, *dead_links):
@@ -45,10 +44,8 @@ def link(home: Home, *, check: bool = False) -> bool:
     for path in wrong_links:
         path.symlink_to(links[path])
     write_files({path: files[path] for path in wrong_files})
-    if not home.job_token.exists():
-        home.job_token.write_bytes(token_file(secrets.token_bytes(20)))
-    if not pages.exists():
-        unpack_web_pages(Path(home.plan["built"]["jars"]), pages)
+    if not has_token:
+        home.job_token.write_bytes(job_token.generate())
     return True
 
 
@@ -74,13 +71,25 @@ def jar_links(jars: Path, share: Path) -> dict[Path, Path]:
     }
 
 
-def unpack_web_pages(jars: Path, pages: Path) -> None:
+def unpack_web_pages(jars: Path, pages: Path, *, check: bool = False) -> bool:
+    """Unpack those of HDFS's pages that are missing or damaged, and tell whether any was."""
+
+    def is_due(member: zipfile.ZipInfo) -> bool:
+        file = pages.parent / member.filename
+        return not file.is_file() or zlib.crc32(file.read_bytes()) != member.CRC
+
     (jar,) = (jar for jar in read_lock("hadoop")["jars"] if not jar["folder"])
-    partial = pages.with_name("unpacking")
     with zipfile.ZipFile(jars / jar["file"]) as archive:
-        archive.extractall(partial, [n for n in archive.namelist() if n.startswith("webapps/")])
-    (partial / "webapps").rename(pages)
-    shutil.rmtree(partial)
+        members = [it for it in archive.infolist() if it.filename.startswith("webapps/")]
+        due = [member for member in members if not member.is_dir() and is_due(member)]
+        if not check:
+            archive.extractall(pages.parent, due)
+    return bool(due)
+
+
+def _holds(path: Path, text: str) -> bool:
+    is_usable = os.access(path, os.R_OK | os.X_OK if text.startswith("#!") else os.R_OK)
+    return is_usable and path.is_file() and path.read_bytes() == text.encode()
 
 
 def _links(home: Home) -> dict[Path, Path]:

@@ -9,6 +9,7 @@ from hadoop_lab.cluster import applications, room
 from hadoop_lab.cluster.digests import fingerprint, sha256
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.node import (
+    guards,
     hdfs_command,
     hdfs_folders,
     health,
@@ -18,7 +19,7 @@ from hadoop_lab.cluster.node import (
     replication,
     web,
 )
-from hadoop_lab.cluster.node.supervisor import Supervisor
+from hadoop_lab.cluster.node.supervisor import Supervisor, SupervisorError
 from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.errors import LabError
 
@@ -27,6 +28,7 @@ HISTORY = "historyserver"
 START_SECONDS = 120
 # With every DataNode in, safe mode or ill health that lasts this long will not end by itself.
 STUCK_SECONDS = 15
+FIRST_HEARTBEAT_SECONDS = 5
 USERS_FILES = ("hadoop-env.sh", "yarn-env.sh", "mapred-env.sh", "log4j.properties")
 # These need the NameNode, and the first sleeps for 10 s if it meets one that is still starting.
 STARTED_SECOND = (HISTORY, "secondarynamenode")
@@ -61,13 +63,18 @@ def settle(home: Home, only: Collection[str] = ()) -> bool:
     """Wait until the cluster, or some kinds of daemon, is usable. Tell whether HDFS was changed."""
     own = [name for name in home.plan["daemons"] if not only or health.kind_of(name) in only]
     has_hdfs = not only or "namenode" in only
-    stuck_since = None
+    stuck_since = joined_at = None
     changed = False
     is_untried = is_client = has_hdfs and home.plan["is_controller"]
 
     def problems() -> list[str]:
-        nonlocal stuck_since, changed, is_untried
+        nonlocal stuck_since, joined_at, changed, is_untried
         seen = health.examine(home, round_trip=False, only=only)
+        # A NodeManager joins as healthy, and says otherwise only in its first heartbeat.
+        if unheard := _without_a_heartbeat(home, own, seen):
+            joined_at = joined_at or time.monotonic()
+            if time.monotonic() - joined_at < FIRST_HEARTBEAT_SECONDS:
+                seen.problems += [f"The {name} has not reported its health" for name in unheard]
         if seen.space:  # the NameNode answers, so files can be deleted
             room.require(home)
         if any(health.LOW_ON_DISK in text for text in seen.problems) and "namenode" in own:
@@ -90,6 +97,7 @@ def settle(home: Home, only: Collection[str] = ()) -> bool:
         return seen.problems
 
     _wait(home, own, problems)
+    guards.prove(home, own)
     if has_hdfs and "namenode" in own and replication.follow(home, home.plan["workers"]):
         replication.wait_for_copies(home)
         changed = True
@@ -98,6 +106,19 @@ def settle(home: Home, only: Collection[str] = ()) -> bool:
             changed |= leases.recover(home)
     start_resident(home)
     return changed
+
+
+def _without_a_heartbeat(home: Home, names: Collection[str], seen: health.Health) -> list[str]:
+    """Of this node's NodeManagers, those that have joined and sent no report since their start."""
+    reported = {node["address"]: node["reported_ms"] for node in seen.nodemanagers}
+    unheard = []
+    for name in names:
+        port = home.plan["daemons"][name]["ports"].get("yarn.nodemanager.address")
+        last_ms = reported.get(f"{home.setting('yarn.nodemanager.hostname')}:{port}")
+        stamp = _stamp_file(home, name)
+        if last_ms is not None and stamp.exists() and last_ms < stamp.stat().st_mtime * 1000:
+            unheard.append(name)
+    return unheard
 
 
 def start_resident(home: Home) -> None:
@@ -122,12 +143,25 @@ def stop(home: Home, names: Collection[str]) -> None:
 def stop_all(home: Home) -> bool:
     """Stop every process of the cluster, jobs included, and tell whether there was any."""
     supervisor = Supervisor(home)
-    running = supervisor.processes()
-    if home.plan_file.exists() and "resourcemanager" in running:
-        applications.kill_all(home)  # or the next start would run them again
-    _stop_in_order(supervisor, running)
-    supervisor.shut_down()
+    try:
+        running = supervisor.processes()
+    except SupervisorError:
+        _kill_jobs(home)
+        return supervisor.end_leftovers()
+    if "resourcemanager" in running:
+        _kill_jobs(home)
+    with contextlib.suppress(SupervisorError):
+        _stop_in_order(supervisor, running)
+    if running:
+        supervisor.shut_down()
     return supervisor.end_leftovers() or bool(running)
+
+
+def _kill_jobs(home: Home) -> None:
+    """Or the next start would run them again."""
+    with contextlib.suppress(LabError):  # with no plan, the ResourceManager cannot be found
+        if "resourcemanager" in home.plan["daemons"]:
+            applications.kill_all(home)
 
 
 def _stop_in_order(supervisor: Supervisor, names: Collection[str]) -> None:
@@ -183,8 +217,8 @@ def _stamp_file(home: Home, name: str) -> Path:
 
 def _started_with(home: Home, name: str) -> tuple[str, str]:
     file = _stamp_file(home, name)
-    stamp, _, log_size = (file.read_text() if file.exists() else "").partition(" ")
-    return stamp, log_size
+    stamp, _, log_size = (file.read_text(errors="replace") if file.exists() else "").partition(" ")
+    return stamp, log_size if log_size.isdecimal() else ""
 
 
 def _is_stale(home: Home, name: str) -> bool:

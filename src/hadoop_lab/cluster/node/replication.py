@@ -33,7 +33,8 @@ def follow(home: Home, workers: int) -> bool:
 def recorded_workers(home: Home) -> int | None:
     """How many workers the files' replication was last fitted to."""
     record = home.storage / RECORD
-    return int(record.read_text() or 0) or None if record.exists() else None
+    text = record.read_bytes().strip() if record.exists() else b""
+    return int(text) or None if text.isdigit() else None
 
 
 def wait_for_copies(home: Home) -> None:

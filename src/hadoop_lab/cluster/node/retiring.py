@@ -72,7 +72,7 @@ def _file(home: Home) -> Path:
 
 
 def _lines(home: Home) -> list[str]:
-    return _file(home).read_text().splitlines() if _file(home).is_file() else []
+    return _file(home).read_text(errors="replace").splitlines() if _file(home).is_file() else []
 
 
 def _retired(home: Home) -> set[str]:

@@ -3,13 +3,16 @@
 import contextlib
 import http.client
 import os
+import socket
 import subprocess
+import time
 import xmlrpc.client
 from collections.abc import Iterable
 from typing import Any, NamedTuple
+from xml.parsers.expat import ExpatError
 
 import psutil
-from supervisor.xmlrpc import Faults, SupervisorTransport
+from supervisor.xmlrpc import Faults
 
 from hadoop_lab.cluster import open_files
 from hadoop_lab.cluster.facts import cluster_pids
@@ -18,6 +21,26 @@ from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.errors import LabError
 
 STOP_SECONDS = 45
+ANSWER_SECONDS = 10
+MODULE = "supervisor.supervisord"
+SILENT = "The supervisor does not answer"
+
+
+class SupervisorError(LabError):
+    """A request failed. That says nothing about the daemons, which may be running jobs."""
+
+
+class _Transport(xmlrpc.client.Transport):
+    """Supervisor's own has no time limit."""
+
+    def __init__(self, connected: socket.socket) -> None:
+        super().__init__()
+        self.connection = http.client.HTTPConnection("localhost")
+        self.connection.sock = connected
+        self.connection.auto_open = 0  # it would dial a TCP port after a failure
+
+    def make_connection(self, host: object) -> http.client.HTTPConnection:
+        return self.connection
 
 
 class Process(NamedTuple):
@@ -34,11 +57,18 @@ class Supervisor:
         self.home = home
 
     def processes(self) -> dict[str, Process]:
-        """Each daemon by name; empty when the supervisor is not running."""
-        try:
-            listed = self._call("getAllProcessInfo")
-        except (OSError, http.client.HTTPException, xmlrpc.client.Fault):
-            return {}
+        """Each daemon by name; empty only when no supervisor's process exists."""
+        deadline = time.monotonic() + ANSWER_SECONDS
+        while True:
+            try:
+                listed = self._call("getAllProcessInfo")
+                break
+            except SupervisorError:
+                if not self._has_process():
+                    return {}
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)  # it may be starting, or shutting down
         return {entry["name"]: Process(entry["statename"], entry["pid"]) for entry in listed}
 
     def ensure_running(self) -> None:
@@ -49,7 +79,7 @@ class Supervisor:
         open_files.cap()
         python = self.home.runtime / "bin" / "python"
         started = subprocess.run(
-            [python, "-I", "-m", "supervisor.supervisord", "-c", self.home.supervisor_conf],
+            [python, "-I", "-m", MODULE, "-c", self.home.supervisor_conf],
             cwd=self.home.run,
             env=self.home.daemon_environment(),
             stdin=subprocess.DEVNULL,
@@ -78,11 +108,7 @@ class Supervisor:
         """Stop daemons side by side, and wait for them."""
         stopping = set(names) & set(self.processes())
         for name in stopping:
-            try:
-                self._call("stopProcess", name, False)
-            except xmlrpc.client.Fault as fault:
-                if fault.faultCode != Faults.NOT_RUNNING:
-                    raise
+            self._call("stopProcess", name, False, harmless=Faults.NOT_RUNNING)
         wait_until(
             lambda: not any(it.pid for name, it in self.processes().items() if name in stopping),
             STOP_SECONDS,
@@ -101,20 +127,35 @@ class Supervisor:
         return found
 
     def shut_down(self) -> None:
-        if self.processes():
+        with contextlib.suppress(SupervisorError):  # end_leftovers() comes next
             self._call("shutdown")
-            self.processes()  # each request turns its loop, which otherwise sleeps for a second
+            self._call("getState")  # each request turns its loop, which otherwise sleeps for 1 s
+
+    def _has_process(self) -> bool:
+        for pid in self._marked():
+            with contextlib.suppress(psutil.Error):
+                if MODULE in psutil.Process(pid).cmdline():
+                    return True
+        return False
 
     def _marked(self) -> list[int]:
         return [pid for pid in cluster_pids(self.home.root) if pid != os.getpid()]
 
-    def _call(self, method: str, *arguments: object) -> Any:
-        # Going through a descriptor keeps a long HLAB_HOME under the limit on socket paths.
-        folder = os.open(self.home.run, os.O_PATH)
+    def _call(self, method: str, *arguments: object, harmless: int | None = None) -> Any:
         try:
-            socket = f"unix:///proc/self/fd/{folder}/supervisor.sock"
-            transport = SupervisorTransport(None, None, socket)
-            with xmlrpc.client.ServerProxy("http://localhost", transport) as proxy:
+            with contextlib.ExitStack() as opened:
+                # Going through a descriptor keeps a long HLAB_HOME under the limit on socket paths.
+                folder = os.open(self.home.run, os.O_PATH)
+                opened.callback(os.close, folder)
+                connected = opened.enter_context(socket.socket(socket.AF_UNIX))
+                connected.settimeout(ANSWER_SECONDS)
+                connected.connect(f"/proc/self/fd/{folder}/supervisor.sock")
+                proxy = xmlrpc.client.ServerProxy("http://localhost", _Transport(connected))
                 return getattr(proxy.supervisor, method)(*arguments)
-        finally:
-            os.close(folder)
+        except (OSError, http.client.HTTPException, xmlrpc.client.Error, ExpatError) as fault:
+            if isinstance(fault, xmlrpc.client.Fault) and fault.faultCode == harmless:
+                return None
+            raise SupervisorError(
+                f"{SILENT} at {self.home.run / 'supervisor.sock'} ({fault}). Its daemons and jobs "
+                "were left as they are. Try again; if it lasts: hlab down && hlab up"
+            ) from None

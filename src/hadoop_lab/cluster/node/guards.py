@@ -1,0 +1,63 @@
+"""Proves that each daemon of this node refuses what the agent's two guards should refuse."""
+
+import socket
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from hadoop_lab.cluster.config.daemons import DAEMONS
+from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.node import web
+from hadoop_lab.cluster.node.supervisor import Supervisor
+from hadoop_lab.errors import LabError
+
+# A loopback address that hlab.agent.Listeners never lets in.
+PROBE_ADDRESS = "127.255.255.254"
+REFUSAL = b"hadoop-lab answers only under"
+
+
+def prove(home: Home, names: Collection[str]) -> None:
+    """Stop any daemon that lacks a guard, and say which it lacks."""
+    with ThreadPoolExecutor() as pool:
+        found = pool.map(lambda name: list(_missing(home, name)), names)
+        lacking = {name: guards for name, guards in zip(names, found, strict=True) if guards}
+    if lacking:
+        Supervisor(home).stop(lacking)
+        raise LabError(
+            *(
+                f"The {name} ran without its {' and its '.join(guards)}, so it was stopped. Take "
+                f"other Hadoop jars and Java agents out of {home.conf / 'hadoop-env.sh'} and "
+                f"{home.share}, and run: hlab up"
+                for name, guards in lacking.items()
+            )
+        )
+
+
+def _missing(home: Home, name: str) -> Iterator[str]:
+    daemon = home.plan["daemons"][name]
+    page = home.plan["address"], daemon["ports"][DAEMONS[daemon["kind"]].page]
+    # A DataNode serves WebHDFS with Netty, and its other pages with Jetty.
+    paths = ["/", "/webhdfs/v1/"] if daemon["kind"] == "datanode" else ["/"]
+    try:
+        if _ask(page, "/", source=PROBE_ADDRESS):
+            yield "socket guard"
+        if not all(REFUSAL in _ask(page, path) for path in paths):
+            yield "HTTP guard"
+    except OSError as fault:
+        raise LabError(
+            f"The {name} does not answer on port {page[1]} ({fault}), so its guards could not be "
+            "checked. Try again; if it lasts: hlab down && hlab up"
+        ) from None
+
+
+def _ask(page: tuple[str, int], path: str, source: str = "") -> bytes:
+    """The answer to a request under another host name; empty if the connection is just closed."""
+    answer = b""
+    with socket.create_connection(page, web.timeout_seconds, (source, 0)) as connection:
+        try:
+            connection.sendall(f"GET {path} HTTP/1.0\r\nHost: guard.invalid\r\n\r\n".encode())
+            while REFUSAL not in answer and (part := connection.recv(4096)):
+                answer += part
+        except ConnectionError:
+            if not source:
+                raise
+    return answer
