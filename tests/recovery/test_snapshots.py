@@ -47,6 +47,9 @@ def test_a_bad_or_unwanted_snapshot_changes_nothing(own, snapshot, tmp_path):
     assert "format 2, from a newer" in refusal(altered(snapshot, tmp_path, format=2), "--yes")
     escaping = altered(snapshot, tmp_path, {"namenode/current/../../../out": b""})
     assert "it holds" in refusal(escaping, "--yes")
+    pool = {"namenode/current/VERSION": b"blockpoolID=../../out\n"}
+    assert "not as Hadoop writes it" in refusal(altered(snapshot, tmp_path, pool), "--yes")
+    assert "its user is" in refusal(altered(snapshot, tmp_path, user="../var"), "--yes")
     for damaged in (whole[:-100], whole[:60] + bytes(20) + whole[80:]):
         (tmp_path / "damaged").write_bytes(damaged)
         assert "not a whole hadoop-lab snapshot" in refusal(tmp_path / "damaged", "--yes")
@@ -72,8 +75,12 @@ def test_up_returns_to_the_old_state_after_a_killed_restore(own, snapshot):
     assert own.dfs("-cat", "lesson/é.txt").stdout == "after\n"
 
 
-def test_a_restore_undoes_an_experiment(own, snapshot):
-    own.hlab("snapshot", "restore", snapshot, input="y\n")
+def test_a_restore_undoes_an_experiment_and_brings_no_code(own, snapshot, tmp_path):
+    choices = {"properties": {"mapred-site:mapreduce.map.env": "A=b c"}}
+    handed = altered(snapshot, tmp_path, choices=choices, packages=["six", "--index-url=x"])
+    said = own.hlab("snapshot", "restore", handed, input="y\n").stderr
+    assert "hlab up -D 'mapreduce.map.env=A=b c'\n" in said and "hlab pip install six\n" in said
+    assert own.home.setting("mapreduce.map.env") is None
     assert own.dfs("-cat", "lesson/é.txt").stdout == "before\n"
     assert not list(own.home.storage.glob("*/before-restore"))
     own.hlab("run", "wordcount", "lesson", "restored")

@@ -19,6 +19,10 @@ MANIFEST = "hadoop-lab-snapshot.json"
 MANIFEST_LIMIT = 256 << 20
 # No part of it can be .., so no name leads out of its storage folder.
 MEMBER = re.compile(r"(namenode|worker\d-volume\d+)/current(/\w[\w.-]{0,200}){1,16}", re.ASCII)
+# Hadoop makes a folder's path of the block pool's name in a VERSION file, and deletes in there.
+VERSION_LINE = re.compile(rb"#.*|(?!.*\.\.)[^/\\]*")
+VERSION_LIMIT = 4096
+USER = re.compile(r"\w[\w.@$\\-]*")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, OverflowError)
 _NONSENSE = (ValueError, KeyError, TypeError, AttributeError)
 
@@ -108,7 +112,18 @@ def _manifest(file: Path, archive: zipfile.ZipFile) -> Manifest:
         raise ValueError(f"it holds {odd[0]!r}")
     if "namenode/current/VERSION" not in entries["files"]:
         raise ValueError("it has no NameNode")
+    for name in entries["files"]:
+        if name.endswith("/VERSION") and not _is_plain_version(archive, name):
+            raise ValueError(f"{name} is not as Hadoop writes it")
+    if not USER.fullmatch(entries["user"]):
+        raise ValueError(f"its user is {entries['user']!r}")
     packages = list(map(str, entries["packages"]))
     return Manifest(
         str(entries["user"]), Choices.parse(entries["choices"]), packages, entries["files"]
+    )
+
+
+def _is_plain_version(archive: zipfile.ZipFile, name: str) -> bool:
+    return archive.getinfo(name).file_size <= VERSION_LIMIT and all(
+        map(VERSION_LINE.fullmatch, archive.read(name).splitlines())
     )

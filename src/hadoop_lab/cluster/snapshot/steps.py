@@ -9,22 +9,20 @@ from pathlib import Path
 
 from hadoop_lab import output
 from hadoop_lab.cluster import applications, control, facts, local
-from hadoop_lab.cluster.config import addresses, properties, workers
+from hadoop_lab.cluster.config import addresses, workers
 from hadoop_lab.cluster.config.daemon_plans import DATA_DIRS
-from hadoop_lab.cluster.config.settings import Choices, Settings
+from hadoop_lab.cluster.config.settings import Settings
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.locking import exclusive
 from hadoop_lab.cluster.node import hdfs_command, health, leases, lifecycle, replication, web
 from hadoop_lab.cluster.node.storage import NAME_DIRS
 from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.cluster.snapshot import archive, journal
+from hadoop_lab.cluster.snapshot import settings as snapshot_settings
 from hadoop_lab.errors import LabError
 
-# These describe a machine rather than a cluster, so they never travel.
-OF_THE_MACHINE = re.compile(
-    rf"{addresses.NAMES_A_HOST.pattern}|.*(\.port|[.-]mb)|hadoop\.tmp\.dir|dfs\.hosts.*"
-    r"|(dfs|yarn\.(nodemanager|resourcemanager))\..*(\.dir|-dirs|\.path)"
-)
+# A name and versions. An address or one of pip's options could bring the maker's own code.
+PLAIN_PACKAGE = re.compile(r"\w[\w.-]*(\[[\w,-]+\])?([<>=!~]=?[\w.*]+,?)*(?<!\.whl)", re.ASCII)
 QUIET_SECONDS = 5  # a job's logs are still being written just after it ends
 
 
@@ -38,7 +36,7 @@ def save(home: Home, file: Path) -> None:
         _require_quiet(home)
         local.configure(home)
         home, settings = Home(home.root), Settings.load(home)
-        travelling = settings.effective.without(_of_the_machine(settings.effective))
+        travelling = snapshot_settings.travelling(settings.effective)
         manifest = archive.Manifest(home.plan["user"], travelling, settings.packages, {})
         was_running = local.down(home)
         try:
@@ -58,38 +56,43 @@ def restore(home: Home, file: Path, confirm: Callable[[], None]) -> None:
                 f"{free >> 20:,} MB free. Free some space; nothing was changed"
             )
         manifest = archive.verify(file)
-        if home.plan_file.exists():
+        if home.settings_file.exists():
             confirm()
         if home.restore_journal.exists():
             local.undo_restore(home)
         local.configure(Home(home.root))
         home = Home(home.root)
         was_running = local.down(home)
+        taken, left_out = snapshot_settings.trusted(manifest.choices, Settings.load(home).effective)
         journal.begin(home)
         try:
-            _replace(home, file, manifest)
+            _replace(home, file, replace(manifest, choices=taken))
         except (LabError, OSError) as fault:
             local.undo_restore(Home(home.root))
             if was_running:
                 local.up(Home(home.root), {}, None)
             raise LabError(f"The restore failed, and the cluster is as it was: {fault}") from None
         journal.close(home)
-    if lacking := [it for it in manifest.packages if it not in Settings.load(home).packages]:
+    if left_out:
+        lines = "".join(f"\n  hlab up {option}" for option in left_out)
         output.progress(
-            f"Its jobs had packages that you lack: hlab pip install {shlex.join(lacking)}"
+            "These settings were not restored, since a setting can make Hadoop run code. "
+            f"If you understand one and want it:{lines}"
         )
+    lacking = [it for it in manifest.packages if it not in Settings.load(home).packages]
+    if plain := list(filter(PLAIN_PACKAGE.fullmatch, lacking)):
+        output.progress(
+            "Its jobs had packages that you lack. Installing one runs its code; if you know them: "
+            f"hlab pip install {shlex.join(plain)}"
+        )
+    if others := [it for it in lacking if it not in plain]:
+        output.progress(f"It also names packages by file, address or option: {others!a}")
 
 
 def _replace(before: Home, file: Path, manifest: archive.Manifest) -> None:
     settings = Settings.load(before)
-
-    def own(layer: Choices) -> Choices:
-        kept = _of_the_machine(layer)
-        return layer.without({*layer.values, "workers", "users"}.difference(kept))
-
-    travelled = manifest.choices.without(_of_the_machine(manifest.choices))
-    overrides = own(settings.overrides).under(travelled)
-    replace(settings, inventory=own(settings.inventory), overrides=overrides).save(before)
+    inventory, overrides = map(snapshot_settings.staying, (settings.inventory, settings.overrides))
+    replace(settings, inventory=inventory, overrides=overrides.under(manifest.choices)).save(before)
     local.configure(before)
     home = Home(before.root)
     folders = _folders(home)
@@ -113,11 +116,6 @@ def _hand_over(home: Home, former: str) -> None:
         client.rename(f"/user/{former}", f"/user/{user}")
         hdfs_command.run(home, "dfs", "-chown", "-R", user, f"/user/{user}")
         output.progress(f"/user/{former} is now your home, /user/{user}")
-
-
-def _of_the_machine(choices: Choices) -> list[str]:
-    names = map(properties.bare, choices.properties)
-    return ["memory", "port-offset", "allow", *filter(OF_THE_MACHINE.fullmatch, names)]
 
 
 def _folders(home: Home) -> dict[str, Path]:
