@@ -7,6 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import PurePath
 
 from devtools.differential.case import Case, Run
@@ -53,8 +54,7 @@ def judge(case: Case, runs: dict[str, Run]) -> Verdict:
             if _counted(plain) != _counted(run):
                 verdict.faults.append(f"counters: plain {plain.counters}, {way} {run.counters}")
     if not verdict.faults:  # the repairs are the same in each of the kit's ways
-        first, *others = finished
-        for way in others:
+        for first, way in pairwise(finished):
             verdict.faults += _differences(first, way, _records(kit[first]), _records(kit[way]))
     return verdict
 

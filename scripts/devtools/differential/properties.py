@@ -56,10 +56,16 @@ def add_split_sizes(case: Case, dice: Dice) -> None:
     size = dice.choice([half, line_end, line_end, longest_tail]) + dice.choice([-1, 0, 1])
     if len(case.inputs) > MANY_FILES:
         size = 150_000  # a few tasks, each shared by several files
+    # One of the kit's mappers reads all of such a file.
+    is_whole = case.has("bz2") or DELIMITER in case.properties
+    if case.kind == "pydoop" and not case.has("reader"):
+        if MAX_LINE in case.properties:
+            # Hadoop passes on a split's last line though it is too long, cut at any byte.
+            if is_whole or case.binary_file:
+                return
+            case.traits.add("raw-values")
+        case.same_splits = not is_whole
     case.traits.add("split-size")
     case.properties[MAX_SIZE] = str(size)
     if dice.chance(0.2):
         case.properties[MIN_SIZE] = str(dice.choice([1, size + 3, 2 * size]))
-    # One of the kit's mappers reads all of such a file.
-    is_whole = case.has("bz2") or DELIMITER in case.properties
-    case.same_splits = case.kind != "pydoop" or case.has("reader") or not is_whole
