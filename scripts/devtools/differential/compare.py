@@ -33,18 +33,18 @@ class Verdict:
 def judge(case: Case, runs: dict[str, Run]) -> Verdict:
     verdict, plain = Verdict(), runs["plain"]
     kit = {way: run for way, run in runs.items() if way != "plain"}
+    if "local" in kit and _needed_java(case, kit["local"]):
+        verdict.notes.append("refused under --local")
+        del kit["local"]
     if case.binary_file:
         for way, run in kit.items():
             if run.succeeded or case.binary_file not in run.console:
                 verdict.faults.append(f"{way} did not refuse {case.binary_file} by name")
         verdict.notes.append("binary input refused")
         return verdict
-    if "local" in kit and _needed_java(case, kit["local"]):
-        verdict.notes.append("refused under --local")
-        del kit["local"]
     for way, run in {"plain": plain, **kit}.items():
         if not run.succeeded:
-            verdict.faults.append(f"{way} failed: {' | '.join(run.console.splitlines()[-3:])}")
+            verdict.faults.append(f"{way} failed: {_first_error(run.console)}")
     finished = {way: run for way, run in kit.items() if run.succeeded}
     for way, run in finished.items():
         _check_mode(case, way, run, verdict)
@@ -57,6 +57,11 @@ def judge(case: Case, runs: dict[str, Run]) -> Verdict:
         for first, way in pairwise(finished):
             verdict.faults += _differences(first, way, _records(kit[first]), _records(kit[way]))
     return verdict
+
+
+def _first_error(console: str) -> str:
+    found = re.search(r"^.*(error:|Error|Exception).*", console, re.MULTILINE)
+    return found[0] if found else console[-200:]
 
 
 def _needed_java(case: Case, run: Run) -> bool:

@@ -4,6 +4,7 @@ import json
 import re
 import secrets
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +17,8 @@ from hadoop_lab.local.testing import Cluster
 
 _TASK_OPTIONS = "mapred.child.java.opts"
 _JOB_COUNTERS = "org.apache.hadoop.mapreduce.JobCounter"
+# The local runner starts a job's thread a moment before it gives the job its token.
+_NO_TOKEN_YET = re.compile(r"NullPointerException\s+at it\.crs4\.\S+\.Application\.<init>")
 
 
 def _defines(properties: dict[str, str]) -> list[str]:
@@ -65,7 +68,12 @@ class Ways:
         else:
             tool = "Generated" if case.kind == "java" else "org.apache.hadoop.streaming.StreamJob"
             arguments = self._tool_arguments({}, *paths)
-        return self._collect(here, [tool, *arguments], *self.plain.run(tool, arguments))
+        for _ in range(3):
+            shutil.rmtree(here / "out", ignore_errors=True)
+            succeeded, console = self.plain.run(tool, arguments)
+            if not _NO_TOKEN_YET.search(console):
+                break
+        return self._collect(here, [tool, *arguments], succeeded, console)
 
     def _pipes(self, here: Path, source: str, target: str) -> list[str]:
         """The arguments that `pydoop submit` gives Pydoop's Submitter."""
