@@ -2,13 +2,13 @@
 
 import getpass
 import json
-import tarfile
 import zipfile
 
 import pytest
 
 from hadoop_lab.cluster.install.wheels import pydoop_sdist
 from tests.jobkit import SUM, WORDS, write_job
+from tests.support import run
 
 slow = pytest.mark.slow
 
@@ -120,8 +120,7 @@ def test_opaque_splits(lab, pydoop, tmp_path):
 @pytest.fixture(scope="module")
 def sdist(cache, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pydoop")
-    with tarfile.open(pydoop_sdist(cache)) as archive:
-        archive.extractall(folder, filter="tar")
+    run("tar", "--extract", "--no-same-owner", "--file", pydoop_sdist(cache), cwd=folder)
     return folder / "pydoop-2.0.0"
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from importlib.util import find_spec
 
 import fsspec
 import pandas as pd
@@ -33,7 +34,7 @@ print(hdfs.load(path, mode="rt"), [os.path.basename(name) for name in hdfs.ls(os
 """
 
 
-@pytest.mark.skipif(sys.version_info >= (3, 12), reason="mrjob 0.7.4 imports distutils")
+@pytest.mark.skipif(not find_spec("distutils"), reason="mrjob 0.7.4 imports distutils")
 def test_mrjob(sh, tmp_path):
     (tmp_path / "count.py").write_text(MRJOB)
     (tmp_path / "in.txt").write_text(TEXT)
