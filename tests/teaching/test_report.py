@@ -3,10 +3,22 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from hadoop_lab.report import history
 from tests.jobkit import SPLIT_SIZE, SUM, WORDS, write_job
 from tests.support import examples_jar
 
 HOSTILE = "<script>document.title='ran'</script> $x$"
+# As Spark's client does it, but with a master that never comes.
+SUBMIT = """
+var yarn = org.apache.hadoop.yarn, client = yarn.client.api.YarnClient.createYarnClient();
+client.init(new yarn.conf.YarnConfiguration());
+client.start();
+var app = client.createApplication().getApplicationSubmissionContext();
+app.setApplicationType("KIND");
+app.setUnmanagedAM(true);
+app.setAMContainerSpec(yarn.util.Records.newRecord(yarn.api.records.ContainerLaunchContext.class));
+print(client.submitApplication(app));
+"""
 
 
 @pytest.fixture(scope="module")
@@ -91,3 +103,43 @@ def test_a_thousand_tasks_stay_readable(lab, report, skewed, tmp_path):
     assert page.locator("#timeline").bounding_box()["height"] < 800
     assert page.evaluate("document.body.scrollHeight") < 4000
     assert (tmp_path / "report.html").stat().st_size < 1 << 20
+
+
+def test_every_step_of_a_run_is_shown_and_no_other_job(lab, report, skewed, tmp_path):
+    command = ["run", "common-words", f"{skewed}/1"]
+    first, second = (lab.hlab(*command, f"{skewed}-{name}") for name in ("6", "7"))
+    steps = re.findall(r"application(_\d+_\d+)", first.stderr)
+    page = report(first)
+    assert len(steps) > 1 and re.findall(r"job(_\d+_\d+),", page.inner_text("body")) == steps
+    assert page.locator("#steps a").count() == page.locator(".counters").count() == len(steps)
+    expect(page.locator("#steps tr", has_text="step 1")).to_contain_text("100")
+    latest = (tmp_path / lab.hlab("report", cwd=tmp_path).stdout.strip()).read_text()
+    assert re.findall(r"job(_\d+_\d+),", latest) == re.findall(r"tion(_\d+_\d+)", second.stderr)
+
+    # The ResourceManager forgets jobs sooner than the history server.
+    no_yarn = lab.home
+    no_yarn.plan["pages"]["resourcemanager"] = lab.home.url("historyserver")
+    found = history.fetch(no_yarn, f"job{steps[-1]}").steps
+    assert [step.summary["id"] for step in found] == [f"job{step}" for step in steps]
+
+
+@pytest.mark.parametrize(
+    ("kind", "while_waiting", "once_killed"),
+    [
+        ("SPARK", "is a SPARK application", "is a SPARK application"),
+        pytest.param("MAPREDUCE", "has not finished", "ended as KILLED", marks=pytest.mark.slow),
+    ],
+)
+def test_an_application_with_no_history_gets_the_true_reason(
+    lab, tmp_path, kind, while_waiting, once_killed
+):
+    class_path = lab.run("hadoop", "classpath", "--glob").stdout.strip()
+    name = lab.run(
+        "jrunscript", "-cp", class_path, "-e", SUBMIT.replace("KIND", kind)
+    ).stdout.strip()
+    waiting = lab.hlab("report", name, check=False)
+    lab.run("yarn", "application", "-kill", name)
+    killed = lab.hlab("report", name, check=False)
+    assert waiting.returncode == killed.returncode == 1
+    assert while_waiting in waiting.stderr and once_killed in killed.stderr
+    assert once_killed in lab.hlab("report", cwd=tmp_path, check=False).stderr

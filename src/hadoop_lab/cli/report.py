@@ -18,17 +18,20 @@ from hadoop_lab.errors import LabError
     help="Where to write it; by default, a file here that is named after the job's id.",
 )
 def command(application: str | None, file: Path | None) -> None:
-    """Write a finished job's report as one HTML file. With no id, the latest job's."""
+    """Write a finished job's report as one HTML file. With no id, the latest job's.
+
+    A job of several steps is reported whole, whichever step's id is given.
+    """
     from hadoop_lab.report import history
 
     if not find_spec("matplotlib"):
         raise LabError("This node cannot draw. Run hlab report where you ran hlab up")
-    job = history.fetch(Home(), application)
+    run = history.fetch(Home(), application)
     from hadoop_lab.report import page  # matplotlib, which an error need not wait for
 
-    file = file or Path(f"{job.summary['id']}.html")
+    file = file or Path(f"{run.asked.summary['id']}.html")
     try:
-        file.write_text(page.render(job), "utf-8", "replace")
+        file.write_text(page.render(run), "utf-8", "replace")
     except OSError as fault:
         raise LabError(f"Could not write {file}: {fault.strerror}") from None
     output.result(str(file))

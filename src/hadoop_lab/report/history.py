@@ -1,25 +1,23 @@
-"""What the history server knows of one job."""
+"""What the history server knows of a job, and of the other steps of its run."""
 
 import re
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import requests
 
 from hadoop_lab.cluster import applications, programs
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.node import web
-from hadoop_lab.cluster.node.waiting import wait_until
-from hadoop_lab.errors import LabError, MisuseError
+from hadoop_lab.errors import LabError
+from hadoop_lab.report import finding
 from hadoop_lab.task.spec import KIT_COUNTERS, LARGEST_KEY, TASK_COUNTERS, Counters
 
 JOBS = "/ws/v1/history/mapreduce/jobs"
 FILE_COUNT = "mapreduce.input.fileinputformat.numinputfiles"
 TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)*.*", re.MULTILINE)
-ARRIVAL_SECONDS = 3  # a job's history is handed in just after it ends
 
 
 @dataclass(frozen=True)
@@ -60,10 +58,25 @@ class Job:
         return sum(value for (_, counter), value in own if counter == name)
 
 
-def fetch(home: Home, application: str | None) -> Job:
+class Run(NamedTuple):
+    """The job that was asked for, among all the steps of its `hlab run`."""
+
+    asked: Job
+    steps: list[Job | str]  # a text says why a step has no history
+
+
+def fetch(home: Home, application: str | None) -> Run:
     try:
         with web.session() as session:
-            return _fetch(home, partial(_get, home, session), application)
+            get = partial(_get, home, session)
+            asked = finding.job_id(home, get, application)
+            steps = {
+                job: finding.why_missing(home, get, job) or _fetch(home, get, f"/{job}")
+                for job in finding.steps_with(home, get, asked)
+                if job != asked
+            }
+            steps[asked] = whole = _fetch(home, get, f"/{asked}")
+            return Run(whole, [steps[job] for job in sorted(steps, key=finding.place)])
     except web.ERRORS as fault:
         raise LabError(
             f"The history server does not answer ({type(fault).__name__}). Start it: hlab up"
@@ -78,8 +91,7 @@ def _get(home: Home, session: requests.Session, path: str) -> Any:
     return response.json()
 
 
-def _fetch(home: Home, get: Callable[[str], Any], application: str | None) -> Job:
-    job = f"/{_job_id(home, get, application)}"
+def _fetch(home: Home, get: finding.Get, job: str) -> Job:
     summary = get(job)["job"]
     tasks = (get(f"{job}/tasks")["tasks"] or {}).get("task", [])
     done = [task for task in tasks if task["type"] == "REDUCE" and task["state"] == "SUCCEEDED"]
@@ -100,33 +112,14 @@ def _fetch(home: Home, get: Callable[[str], Any], application: str | None) -> Jo
         for group in get(f"{job}/counters")["jobCounters"].get("counterGroup", ())
         for counter in group.get("counter", ())
     }
-    conf = {entry["name"]: entry.get("value") for entry in get(f"{job}/conf")["conf"]["property"]}
     return Job(
         summary,
         counters,
         sorted(attempts.values(), key=lambda attempt: attempt.start),
         sorted(reducers, key=lambda reducer: reducer.number),
-        int(conf.get(FILE_COUNT) or 0),
+        int(finding.setting(get, job, FILE_COUNT) or 0),
         _failure(home, summary, list(attempts.values())),
     )
-
-
-def _job_id(home: Home, get: Callable[[str], Any], application: str | None) -> str:
-    if application is None:
-        if not (jobs := (get("")["jobs"] or {}).get("job")):
-            raise LabError("No job has finished on this cluster yet. Run one: hlab run")
-        return str(max(jobs, key=lambda job: job["finishTime"])["id"])
-    if not (match := re.search(r"(?:application|job)(_\d{1,19}_\d{1,9})\b", application)):
-        raise MisuseError(f"{application!r} is not an id such as application_1700000000000_0001")
-    if not wait_until(lambda: get(f"/job{match[1]}"), ARRIVAL_SECONDS, interval=0.3):
-        is_running = any(app["id"].endswith(match[1]) for app in applications.unfinished(home))
-        raise LabError(
-            f"{match[0]} has not finished. Ask again when it has"
-            if is_running
-            else f"The history server has no {match[0]}: it never started, or is not of this "
-            "cluster. List the jobs: yarn application -list -appStates ALL"
-        )
-    return f"job{match[1]}"
 
 
 def _attempt(entry: dict[str, Any]) -> Attempt:

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from hadoop_lab.report import advice, charts, counters
-from hadoop_lab.report.history import Job
+from hadoop_lab.report.history import Job, Run
 
 # A stage's name, and its counters of records and of bytes.
 STAGES = (
@@ -26,7 +27,7 @@ LOCALITY = {
 SLOWEST = 5
 
 
-def render(job: Job) -> str:
+def render(run: Run) -> str:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -34,20 +35,25 @@ def render(job: Job) -> str:
         trim_blocks=True,
     )
     templates.filters["number"] = "{:,}".format
+    steps = [_figures(step) if isinstance(step, Job) else step for step in run.steps]
+    return templates.get_template("page.html.j2").render(asked=run.asked.summary, steps=steps)
+
+
+def _figures(job: Job) -> dict[str, Any]:
     groups = defaultdict(list)
     for (group, name), value in job.counters.items():
         groups[counters.title(group)].append((name, value, counters.meaning(group, name)))
     ran = [attempt for attempt in job.attempts if attempt.start > 0]
-    return templates.get_template("page.html.j2").render(
-        job=job,
-        submitted=datetime.fromtimestamp(job.summary["submitTime"] / 1000).astimezone(),
-        advice=advice.for_job(job),
-        charts=charts.draw(job),
-        stages=_stages(job),
-        locality={place: job.count(name) for place, name in LOCALITY.items()},
-        slowest=sorted(ran, key=lambda attempt: attempt.start - attempt.finish)[:SLOWEST],
-        counter_groups=groups,
-    )
+    return {
+        "job": job,
+        "submitted": datetime.fromtimestamp(job.summary["submitTime"] / 1000).astimezone(),
+        "advice": advice.for_job(job),
+        "charts": charts.draw(job),
+        "stages": _stages(job),
+        "locality": {place: job.count(name) for place, name in LOCALITY.items()},
+        "slowest": sorted(ran, key=lambda attempt: attempt.start - attempt.finish)[:SLOWEST],
+        "counter_groups": groups,
+    }
 
 
 def _stages(job: Job) -> list[tuple[str, int, int]]:
