@@ -104,6 +104,25 @@ def __main__():
 HELPER = (
     "def split(text):\n    print 'splitting'\n    return {w: text.count(w) for w in text.split()}\n"
 )
+PYDOOP_1 = """from pydoop.pipes import Mapper, Reducer, Factory, runTask
+
+class M(Mapper):
+    def map(self, context):
+        for word in context.getInputValue().split():
+            context.emit(word, "1")
+            context.incrementCounter(context.getCounter("mine", "words"), 1)
+
+class R(Reducer):
+    def reduce(self, context):
+        total = 0
+        while context.nextValue():
+            total += int(context.getInputValue())
+
+        context.emit(context.getInputKey(), str(total))
+
+if __name__ == "__main__":
+    runTask(Factory(M, R))
+"""
 
 
 def cure(stderr):
@@ -148,3 +167,10 @@ def test_one_command_cures_a_pydoop_job_and_its_module(sh, tmp_path):
     assert "job.py is Python 2" in refused.stderr and "words.py is Python 2" in refused.stderr
     sh(f"{cure(refused.stderr)}\nhlab run --local job.py in out")
     assert sh("cat out/part-*").stdout == "a\t0\nb\t1\n"
+
+
+def test_a_job_for_pydoop_1_is_converted_too(sh, tmp_path):
+    (tmp_path / "job.py").write_text(PYDOOP_1)
+    (tmp_path / "in").write_text("b a b\n")
+    ran = sh("hlab convert job.py >&2; hlab run --local job.py in out; cat out/part-*")
+    assert ran.stdout == "a\t1\nb\t2\n"

@@ -35,23 +35,23 @@ def start(name: str) -> None:
 
 @command.command()
 def check() -> None:
-    """Look at the scratch cluster. Exits 0 once it is mended."""
+    """Look at the scratch cluster. Exits 0 once it is fixed."""
     name, fault = scratch.in_hand()
     if problem := faults.problem_with(scratch.home(), fault):
         output.result(f"Not yet: {problem}")
         sys.exit(1)
-    output.result(f"Mended: {name}.")
+    output.result(f"Fixed: {name}.")
     output.progress("Start another drill, or delete the scratch cluster: hlab drill undo --destroy")
 
 
 @command.command()
 @click.option("--destroy", is_flag=True, help="Delete the scratch cluster instead.")
 def undo(destroy: bool) -> None:
-    """Mend the fault for you, and show one way to have done it."""
+    """Fix the fault for you, and show one way to have done it."""
     if destroy:
         scratch.destroy()
         output.progress("There is no scratch cluster any more.")
         return
     scratch.undo()
-    output.result(f"Mended. One way to do it:\n    {scratch.in_hand()[1].solution}")
+    output.result(f"Fixed. One way to do it:\n    {scratch.in_hand()[1].solution}")
     output.progress("Start another drill, or delete the scratch cluster: hlab drill undo --destroy")

@@ -10,7 +10,7 @@ from importlib.util import decode_source
 from itertools import zip_longest
 from pathlib import Path
 
-from hadoop_lab.commands.conversion import compile_error, convert, parse, signs
+from hadoop_lab.commands.conversion import compile_error, convert, is_old, parse, signs
 
 SHOWN_CHANGES = 10
 IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]+)", re.MULTILINE)
@@ -52,9 +52,7 @@ def converted(file: Path) -> str | None:
         old = decode_source(file.read_bytes())
     except (OSError, SyntaxError, ValueError):
         return None
-    if not compile_error(old, str(file)) and not signs.is_python_2(parse(old)):
-        return None
-    new = convert(old)
+    new = convert(old) if is_old(old) else None
     return new if new != old else None
 
 

@@ -1,4 +1,4 @@
-"""Ways to break a real cluster of two workers, and to tell whether it has been mended."""
+"""Ways to break a real cluster of two workers, and to tell whether it has been fixed."""
 
 import hashlib
 import os
@@ -53,7 +53,7 @@ def _wait(condition: Callable[[], object], what: str) -> None:
 
 def _kill_datanode(home: Home) -> None:
     os.kill(Supervisor(home).processes()["datanode2"].pid, signal.SIGKILL)
-    lifecycle.stop(home, ["datanode2"])  # or the supervisor would mend it
+    lifecycle.stop(home, ["datanode2"])  # or the supervisor would fix it
     _wait(lambda: len(health.examine(home).datanodes) == 1, "the NameNode had not noticed")
 
 
@@ -128,7 +128,7 @@ FAULTS = {
     ),
     "corrupt-replica": Fault(
         "One copy of a block has rotted on disk",
-        f"One of {FILE}'s two replicas is corrupt, and there is no third node to mend it on. Get "
+        f"One of {FILE}'s two replicas is corrupt, and there is no third node to fix it on. Get "
         f"it two good ones. Start with: hdfs fsck / and hlab blocks {FILE}",
         _corrupt_replica,
         _bad_copies,
@@ -137,7 +137,7 @@ FAULTS = {
     ),
     "safe-mode": Fault(
         "HDFS takes no writes",
-        "Files can be read, but nothing can be written. Find out why, and mend it. "
+        "Files can be read, but nothing can be written. Find out why, and fix it. "
         "Start with: hdfs dfs -mkdir new",
         _safe_mode("enter"),
         lambda home: None,

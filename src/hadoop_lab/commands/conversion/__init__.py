@@ -6,7 +6,7 @@ import re
 import tokenize
 import warnings
 
-from hadoop_lab.commands.conversion import leftovers, signs
+from hadoop_lab.commands.conversion import leftovers, old_pydoop, signs
 
 # import: a job's files lie side by side, in no package. input: nobody means Python 2's eval.
 # next and reload are among the leftovers.
@@ -23,9 +23,18 @@ def convert(source: str) -> str | None:
         new = _lib2to3(text, has_print_function)
         if new is not None and not compile_error(new):
             floors = not MEANS_TRUE_DIVISION.search(text)
-            new = leftovers.rewrite(new, parse(new), floors=floors)
+            new = old_pydoop.rewrite(leftovers.rewrite(new, parse(new), floors=floors))
             return re.sub(r"\A(#!.*python)2[\d.]*", r"\g<1>3", new)
     return None
+
+
+def is_old(source: str) -> bool:
+    """Whether converting is worth a try."""
+    return (
+        bool(compile_error(source))
+        or signs.is_python_2(parse(source))
+        or old_pydoop.is_used(source)
+    )
 
 
 def parse(source: bytes | str) -> ast.Module:
@@ -73,6 +82,3 @@ def _lib2to3(source: str, has_print_function: bool) -> str | None:
         return str(tool.refactor_string(source, ""))
     except (ParseError, TokenError, SyntaxError, ValueError):
         return None
-
-
-__all__ = ["compile_error", "convert", "leftovers", "parse", "signs"]
