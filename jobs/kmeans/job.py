@@ -2,15 +2,15 @@
 
 Iteration with side data. The points stay where they are, and each round sends the k centres to
 every mapper, which gives each point to the nearest. The reducer's means are the next centres.
-Coordinates add up as decimals, so that no split or order can tip a point into another cluster.
+All sums are exact, so that no split or order can tip a point into another cluster.
 
-The first centres are evenly spaced rows: 1, 51 and 101 of the 150 irises.
+The first centres are evenly spaced among the points, sorted by the sum of their coordinates.
 
 Input: a table whose columns of numbers are the coordinates.
 """
 
 import math
-from itertools import islice
+from fractions import Fraction
 
 from pydoop.mapreduce import api
 
@@ -22,19 +22,24 @@ ITERATIONS = flow.Option("iterations", None, "run exactly this many rounds", par
 COLUMNS = flow.Option("columns", None, "use only these, by name or number, such as 2,3")
 
 
-class InOrder(api.Mapper):
+class Points(api.Mapper):
     def map(self, context: api.Context) -> None:
         point = context.value.get("point") or list(context.value.values())
-        context.emit((context.input_split.filename, context.key), point)
+        context.emit((sum(point), *point), 1)
+
+
+class Count(api.Reducer):
+    def reduce(self, context: api.Context) -> None:
+        context.emit(context.key, sum(context.values))
 
 
 class Assign(api.Mapper):
     def map(self, context: api.Context) -> None:
-        point, centres = context.value, context.side
+        (_, *point), times, centres = context.key, context.value, context.side
         if len(point) != len(centres[0]):
             raise flow.JobError("The files differ in their columns of numbers. Use --columns.")
         distance, nearest = min((math.dist(point, each), i) for i, each in enumerate(centres))
-        context.emit(nearest, (1, distance**2, *point))
+        context.emit(nearest, tuple(times * x for x in (1, Fraction(distance**2), *point)))
 
 
 class Add(api.Reducer):
@@ -49,11 +54,14 @@ def steps(job: flow.Job) -> None:
     chosen = COLUMNS.value.split(",") if COLUMNS.value else []
     columns = {f"column {each}": tables.Column.chosen(each, tables.number) for each in chosen}
     table = tables.Table("points", **(columns or {"point": tables.Rest(tables.number)}))
-    points = job.step(job.input, InOrder, records=table, reducers=1)
-    total = points.counters["points", "rows read"]
+    points = job.step(job.input, Points, Count, combiner=Count, records=table, reducers=1)
+    total = sum(1 for _ in points)
     if total < K.value:
-        raise flow.JobError(f"{total} point(s) cannot make {K.value} clusters. Lower --k.")
-    spaced = islice(points, 0, total // K.value * K.value, total // K.value)
+        raise flow.JobError(
+            f"{total} different point(s) cannot make {K.value} clusters. Lower --k."
+        )
+    places = {(total - 1) * i // max(K.value - 1, 1) for i in range(K.value)}
+    spaced = [key[1:] for place, (key, _) in enumerate(points) if place in places]
 
     def advance(state: tuple) -> tuple:
         centres, _ = state
@@ -63,7 +71,7 @@ def steps(job: flow.Job) -> None:
             facts[i] = size, max(0, squares - size * math.dist(moved[i], centres[i]) ** 2)
         return moved, facts
 
-    start = [list(map(float, point)) for _, point in spaced], None
+    start = [list(map(float, point)) for point in spaced], None
     centres, facts = job.iterate(
         advance, start, until=lambda old, new: old[0] == new[0], rounds=ITERATIONS.value
     )

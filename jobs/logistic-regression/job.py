@@ -24,6 +24,8 @@ RATE = flow.Option("rate", 1.0, "the size of each step down the gradient")
 LABEL = flow.Option("label", None, "the column of 1 and 0, or yes and no, by name or number")
 FEATURES = flow.Option("features", None, "the columns to predict it from, such as age,fare")
 
+ONE = 2**64  # whole numbers of this unit add up alike in any order, as floats do not
+
 
 def is_female(cell: str) -> bool:
     return tables.sex(cell) == "female"
@@ -61,7 +63,8 @@ class Gradient(api.Mapper):
         z = sum(w * each for w, each in zip(weights, x, strict=True))
         error = (1 + math.tanh(z / 2)) / 2 - context.key  # the sigmoid, with no overflow
         loss = max(z, 0) - z * context.key + math.log1p(math.exp(-abs(z)))
-        context.emit("all", (1, loss, *(error * each for each in x)))
+        terms = 1, loss, *(error * each for each in x)
+        context.emit("all", tuple(round(term * ONE) for term in terms))
 
 
 class Add(api.Reducer):

@@ -61,7 +61,10 @@ class Mean(api.Reducer):
 
 
 def steps(job: flow.Job) -> None:
-    job.write(job.step(job.input, Scatter, Mean, records=PIXELS if IMAGE.value else ANY))
+    rows = PIXELS if IMAGE.value else ANY
+    counters = job.write(job.step(job.input, Scatter, Mean, records=rows))
+    if counters.get(("image", "rows read")) and len(job.input.files) > 1:
+        raise flow.JobError("A row's place in an image is its place in the file. Give one file.")
 
 
 def __main__() -> None:

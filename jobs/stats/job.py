@@ -1,18 +1,19 @@
 """Statistics by group: group, count, median, sample SD, population SD, mean, sample variance.
 
-(n, mean, M2), where M2 is the sum of squared distances from the mean, is all that the variance
-needs, and two of them merge into one, so a combiner can do most of the work. The median has no such
-summary. For it Hadoop sorts each group's values, summaries first (a secondary sort), so that the
-reducer knows n and can count to the middle without holding the values.
+(n, sum x, sum x^2) is all that the variance needs, and two of them add up, so a combiner can do
+most of the work. The median has no such summary. For it Hadoop sorts each group's values, summaries
+first (a secondary sort), so that the reducer knows n and can count to the middle without holding
+the values.
 
-The tutorial's formula has + for -. The right one, (sum x^2 - N mean^2) / (N - 1), still cancels
-badly when the values are large and close; merging does not. One value has no sample SD or variance.
+The tutorial's formula has + for -. The right one, (sum x^2 - N mean^2) / (N - 1), cancels badly in
+floats when the values are large and close, so the sums are exact. One value has no sample SD or
+variance.
 
 Input: a table with a department or category and a salary or cost, the Udacity purchases (cost by
 category), two bare columns, or any table with --group and --value.
 """
 
-from decimal import Decimal
+from decimal import MAX_PREC, Context, Decimal
 from itertools import islice
 
 from pydoop.mapreduce import api
@@ -25,18 +26,17 @@ GROUP = flow.Option("group", None, "the column to group by, by name or number")
 VALUE = flow.Option("value", None, "the column of numbers, by name or number")
 
 SUMMARY, SINGLE = 0, 1  # in the order in which they reach the reducer
+EXACT = Context(prec=MAX_PREC)
 
 
 def merge(one: tuple, other: tuple) -> tuple:
-    (n1, mean1, m1), (n2, mean2, m2) = one, other
-    n, gap = n1 + n2, mean2 - mean1
-    return n, mean1 + gap * n2 / n, m1 + m2 + gap * gap * n1 * n2 / n
+    return tuple(map(EXACT.add, one, other))
 
 
 class Mapper(api.Mapper):
     def map(self, context: api.Context) -> None:
         group, value = context.value["group"], Decimal(context.value["value"])
-        context.emit(group, (SUMMARY, (1, value, Decimal(0))))
+        context.emit(group, (SUMMARY, (1, value, EXACT.multiply(value, value))))
         context.emit(group, (SINGLE, value))
 
 
@@ -57,14 +57,14 @@ class Describe(api.Reducer):
         _, summary = next(context.values)
         while (entry := next(context.values))[0] == SUMMARY:
             summary = merge(summary, entry[1])
-        n, mean, m2 = summary
+        n, total, squares = int(summary[0]), *summary[1:]
+        m2 = EXACT.subtract(EXACT.multiply(n, squares), EXACT.multiply(total, total)) / n
         low = high = entry[1]
         for _, value in islice(context.values, n // 2):
             low, high = high, value
         median = high if n % 2 else (low + high) / 2
-        mean = mean if mean * mean > m2.scaleb(-44) else 0  # what rounding left of a zero
         variance = m2 / (n - 1) if n > 1 else None
-        figures = median, variance and variance.sqrt(), (m2 / n).sqrt(), mean, variance
+        figures = median, variance and variance.sqrt(), (m2 / n).sqrt(), total / n, variance
         shown = ("" if x is None else f"{float(x):.15g}" for x in figures)
         context.emit(context.key, (n, *shown))
 

@@ -6,11 +6,13 @@ close(), so that the reducer chooses among a few finalists.
 The tutorial keeps them in a map keyed by count, which loses all but one of any tie. Here, whatever
 ties with the Nth is kept, so there may be more than N lines.
 
-Input: item, count, such as wordcount's output.
+Input: item, count, such as wordcount's output. There "total" is a word like any other, so such a
+row is left out only if it equals all the other rows together.
 """
 
 import heapq
 from collections.abc import Iterator
+from itertools import chain
 
 from pydoop.mapreduce import api
 
@@ -47,20 +49,28 @@ class Leaders:
 class Mapper(api.Mapper):
     def __init__(self, context: api.Context) -> None:
         super().__init__(context)
-        self.leaders = Leaders()
+        self.leaders, self.rows, self.sum = Leaders(), 0, 0
 
     def map(self, context: api.Context) -> None:
-        self.leaders.add(context.value["item"], context.value["count"])
+        item, count = context.value["item"], context.value["count"]
+        if item.lower() in tables.TOTALS:
+            context.emit("all", ([], [(item, count)], 0, 0))
+        else:
+            self.leaders.add(item, count)
+            self.rows, self.sum = self.rows + 1, self.sum + count
 
     def close(self) -> None:
-        for finalist in self.leaders:
-            self.context.emit("all", finalist)
+        self.context.emit("all", (list(self.leaders), [], self.rows, self.sum))
 
 
 class Largest(api.Reducer):
     def reduce(self, context: api.Context) -> None:
-        leaders = Leaders()
-        for item, count in context.values:
+        finalists, totals, rows, sums = zip(*context.values, strict=True)
+        leaders, totals = Leaders(), list(chain(*totals))
+        if totals and sum(rows) > 1 and sum(count for _, count in totals) == sum(sums):
+            context.note(f"Left out {min(totals)[0]!r}, which is the sum of the other rows.")
+            totals = []
+        for item, count in chain(*finalists, totals):
             leaders.add(item, count)
         for item, count in leaders:
             context.emit(item, count)

@@ -19,7 +19,7 @@ KEYWORDS = flow.Option("keywords", Path("keywords.txt"), "a file of the topic's 
 
 POSTS = tables.Table(
     "posts",
-    user=tables.Column(1, tables.text, "user id", "username", "author", "name"),
+    user=tables.Column(1, tables.label, "user id", "username", "author", "name"),
     text=tables.Column(2, tables.text, "post", "message", "tweet", "full text", optional=True),
 )
 
@@ -35,7 +35,7 @@ class Mentions(api.Mapper):
 
     def map(self, context: api.Context) -> None:
         post = context.value
-        context.emit(post["user"].casefold(), bool(self.topic.search(post["text"] or "")))
+        context.emit(post["user"], bool(self.topic.search(post["text"] or "")))
 
 
 class Ever(api.Reducer):

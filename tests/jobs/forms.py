@@ -5,6 +5,8 @@ import io
 import random
 from dataclasses import dataclass, field
 
+from hadoop_lab import assets
+
 
 @dataclass
 class Saved:
@@ -84,3 +86,43 @@ FORMS = {
     "CRLF": setting(line_end="\r\n"),
     "BOM": setting(start="\ufeff"),
 }
+
+MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
+OWN = None  # the sample has a header
+HEADERS = {
+    "salary-by-age": {"employees.tsv": "Id Name Age Gender Salary"},
+    "yearly-usage": {"usage.tsv": f"Year {MONTHS} Avg"},
+    "max-salary": {"north.tsv": "Name Salary", "south.tsv": "Employee Pay"},
+    "group-by-initial": {"names.tsv": "Name Salary"},
+    "top-n": {"counts.tsv": "Word Count"},
+    "purchases": {"purchases.tsv": "Date Time Store Category Cost Payment"},
+    "weather": {"station.txt": "WBANNO LST_DATE V X Y T_DAILY_MAX T_DAILY_MIN" + " other" * 21},
+    "unique-locations": {
+        "users.tsv": "id email language location",
+        "transactions.tsv": "id product_id user_id amount item",
+    },
+    "tweet-words": {"tweets.csv": OWN},
+    "topic-share": {"posts.tsv": OWN},
+    "titanic": {"passengers.csv": OWN},
+    "retail": {"invoices.csv": OWN},
+    "smooth": {"levels.csv": OWN},
+    "stats": {"staff.csv": OWN},
+    "kmeans": {"shells.csv": OWN},
+    "join": {"1-ships.tsv": OWN, "2-cargo.tsv": OWN},
+    "pagerank": {"links.tsv": OWN},
+    "logistic-regression": {"passengers.csv": OWN},
+}
+# These forms change what such a job is asked.
+UNFIT = {
+    "stats": {"no header"},
+    "kmeans": {"columns reversed"},
+    "join": {"columns reversed"},
+}
+
+
+def sample(job, name):
+    with (assets.JOBS / job / "sample" / name).open(newline="") as file:
+        separator = {"csv": ",", "tsv": "\t", "txt": " "}[name[-3:]]
+        rows = list(csv.reader(file, delimiter=separator, skipinitialspace=True))
+    header = HEADERS[job][name]
+    return Saved(header.split() if header else rows.pop(0), rows, separator.replace(" ", "\t"))

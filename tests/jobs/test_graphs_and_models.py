@@ -58,7 +58,7 @@ def test_kmeans(run, shared_data):
 def test_kmeans_of_chosen_columns_for_one_round(run_job):
     rows = ["id,x", "70,0", "71,4", "72,5", "73,20"]
     result = run_job("kmeans", rows, options=["--k", 2, "--columns", "x", "--iterations", 1])
-    assert_same(result.records, [(0, 1, 0, 0), (1, 3, 3 * np.var([4, 5, 20]), 29 / 3)])
+    assert_same(result.records, [(0, 3, 3 * np.var([0, 4, 5]), 3), (1, 1, 0, 20)])
 
 
 def descend(features, labels, rounds):

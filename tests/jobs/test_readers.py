@@ -38,7 +38,7 @@ TYPED = {
     "longer names": "Pay (USD),Full name,Team\n1200.5,Ada Doe,Parks\n-7,Bo,Water\n58500,Cy,Parks",
     "totals": "Ada Doe,Parks,1200.5\nBo,Water,-7\nCy,Parks,58500\nTotal,all,59693.5",
     "stray quote": 'Ada Doe,Parks,1200.5\n"Di,Law,1\nBo,Water,-7\n"Cy",Parks,58500',
-    "stray comma": "Ada Doe,Parks,1200.5\nDi,Law,1,200\nBo,Water,-7\nCy,Parks,58500",
+    "stray comma": "name,team,pay\nAda Doe,Parks,1200.5\nDi,Law,1,200\nBo,Water,-7\nCy,Parks,58500",
     "two files": "name,team,pay\nAda Doe,Parks,1200.5\nname,team,pay\nBo,Water,-7\nCy,Parks,58500",
 }
 
@@ -54,10 +54,14 @@ def test_each_form_gives_the_same_rows(echo):
     for name, change in FORMS.items():
         change(saved := Saved(["name", "team", "pay"], list(map(list, STAFF))))
         files[name] = bytes(saved)
-    found = {name: [] for name in files}
-    for name, *row in echo(files).records:
-        found[name].append(tuple(row))
-    assert found == dict.fromkeys(files, STAFF)
+    # A file with no header cannot be read beside one whose header moves the columns.
+    moved = {name: files.pop(name) for name in ("columns reversed", "longer names")}
+    continental = {name: files.pop(name) for name in ("continental", "decimal commas")}
+    for together in (files, moved, continental):
+        found = {name: [] for name in together}
+        for name, *row in echo(together).records:
+            found[name].append(tuple(row))
+        assert found == dict.fromkeys(together, STAFF)
 
 
 def test_skipped_rows_are_counted_once_on_any_splits(echo):
@@ -76,8 +80,14 @@ def test_a_label_is_spelled_alike_in_every_split(echo):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("Ada;Parks;1.200", "1.200 on line 1 could have a decimal mark"),
-        ("Ada\tParks\t41.000\nBo\tLaw\t58.500", "41.000 on line 1 could have a decimal mark"),
+        ("Ada;Parks;1.200", "line 1, .* 1.200 could have a decimal mark"),
+        ('Ada,Parks,"1,200"', "1,200 could have a decimal mark"),
+        ("Ada\tParks\t1.234", "1.234 could have a decimal mark"),
+        ("Ada,Parks,1\nBo,Law,2\nDi,Law,1,200", "line 3, .* has 4 field"),
+        ("Ada,Parks,1\nBo,Law,2\nDi;Law;3", "line 3, .* lacks most rows' separator"),
+        ("Ada,Parks,1\nname,team,pay\nBo,Law,2", "line 1, .* is above the header"),
+        ("name,team,pay\nAda,Parks,1\nteam,name,pay\nLaw,Bo,2", "line 3, .* looks like a header"),
+        ("Ada\tParks\t41.000\nBo\tLaw\t58.500", "line 1, .* 41.000 could have a decimal mark"),
         ("name,age,team,town\nAda,30,Parks,Ayr", "no column is named pay. Its columns are name, "),
         ("name,team,pay,pay\nAda,Parks,1,2", "has 'pay' twice"),
         ("Ada Parks 1\n" * 6 + "Bo Doe Parks 2\n" * 6, "a value with a space needs quotes"),
@@ -96,34 +106,68 @@ def test_the_decimal_mark_can_be_stated(echo):
 def test_numbers_in_any_style(echo):
     rng = random.Random(5)
     values = [Decimal(rng.randint(-(10**size), 10**size)) / 1000 for size in [2, 5, 6, 9, 12] * 20]
-    styles = {"english": ",.", "german": ".,", "french": "\xa0,", "swiss": "'."}
-    files = {
-        name: [
+    styles = {"english": ",.", "german": ".,", "french": " ,", "swiss": "'."}
+    for marks in styles.values():
+        lines = [
             f"Ada;Parks;{f'{value:,}'.translate(str.maketrans(',.', marks))}" for value in values
         ]
-        for name, marks in styles.items()
-    }
-    found = {name: [] for name in styles}
-    for name, _, _, pay in echo(files).records:
-        found[name].append(Decimal(pay))
-    assert found == dict.fromkeys(styles, values)
+        assert [Decimal(pay) for *_, pay in echo(lines).records] == values
 
 
 def test_what_is_not_a_number(echo):
-    bad = ["inf", "#DIV/0!", "nan", "1e999", "1_000", "12 kg", "1,2,3", "5 200", "--1"]
+    bad = ["inf", "#DIV/0!", "nan", "1e999", "1_000", "12 kg", "1,2,3", "--1"]
     result = echo([f"Ada\tParks\t{pay}" for pay in bad + ["1"] * 12])
     assert result.counters["staff"] == {"rows read": 12, "rows skipped": len(bad)}
 
 
 def test_a_date_that_could_be_two_is_refused(run_job):
     sale = "03/04/2024\t09:00\tOban\tToys\t5\tCash"
-    with pytest.raises(JobFailed, match="day or the month first"):
-        run_job("purchases", [sale])
+    with pytest.raises(
+        JobFailed, match=r"line 2, .* 03/04/2024 could .*hlab.table.dates=day-first"
+    ):
+        run_job("purchases", [sale.replace("03/04/2024", "2024-01-31"), sale])
     assert run_job("purchases", [sale], options=["--report", "category"]).lines == ["Toys\t5.00"]
+
+
+@pytest.mark.parametrize(
+    ("other", "properties", "weekday"),
+    [
+        ("24/04/2024", {}, "Wednesday"),
+        ("03/25/2024", {}, "Monday"),
+        ("2024-04-03", {"hlab.table.dates": "day-first"}, "Wednesday"),
+        ("3/4/24", {"hlab.table.dates": "month-first"}, "Monday"),
+    ],
+)
+def test_the_order_of_a_date_is_settled_or_stated(run_job, other, properties, weekday):
+    files = {
+        n: [f"{day}\t09:00\tOban\tToys\t5\tCash"]
+        for n, day in zip("ab", ["03/04/2024", other], strict=True)
+    }
+    result = run_job("purchases", files, options=["--report", "weekday"], properties=properties)
+    assert result.lines == [f"{weekday}\t5.0000"]
+
+
+def test_two_stray_quotes_do_not_join_rows_with_tabs(echo):
+    assert len(echo(['"Ada\tParks\t1', "Bo\tLaw\t2", 'Cy"\tLaw\t3']).records) == 3
 
 
 def test_a_row_of_totals_is_not_the_largest_count(run_job):
     assert run_job("top-n", "ash\t4\nelm\t3\nTotal\t7", options=["--top", 1]).lines == ["ash\t4"]
+
+
+def test_a_name_alone_may_be_a_title(run_job):
+    with pytest.raises(JobFailed, match=r"line 1, .* has 1 field.*start it with '# '"):
+        run_job("group-by-initial", "Staff list\t\nAda\t5\nBo\t6")
+
+
+def test_a_spoilt_first_row_is_not_a_header(run_job):
+    result = run_job("group-by-initial", "Ada\tabout 5\nBo\t6\nCy\t7")
+    assert result.lines == ["a\t1", "b\t1", "c\t1"]
+
+
+def test_join_knows_a_header_by_its_words_above_numbers(run_job):
+    result = run_job("join", "town,people\nOban,8\nAyr,46", "town,shops\nOban,3\nAyr,9")
+    assert result.lines == ["Ayr\t46\t9", "Oban\t8\t3"]
 
 
 def test_join_finds_the_key_by_its_heading(run_job):
@@ -155,8 +199,13 @@ def test_names_in_a_graph_may_hold_spaces(run_job, graph):
     assert run_job("mutual-friends", graph).records[0] == ("Ada Doe", "Bo Roe", "Cy")
 
 
+def test_a_phrase_among_links_is_not_guessed_at(run_job):
+    with pytest.raises(JobFailed, match=r"line 2, .* could be a title or a link"):
+        run_job("mutual-friends", "Ada -> Bo\nOld friends\nBo -> Cy")
+
+
 def test_a_weight_is_not_taken_for_a_node(run_job):
-    with pytest.raises(JobFailed, match=r"line 1 seems to have a weight, 0\.5"):
+    with pytest.raises(JobFailed, match=r"line 1, .* seems to have a weight, 0\.5"):
         run_job("pagerank", "1 2 0.5\n2 1 1.5\n")
 
 

@@ -1,11 +1,18 @@
 """Counts the rows that a reader takes and skips, and shows examples of the skipped ones."""
 
+from collections.abc import Callable, Iterator
+from typing import Any
+
 from hadoop_lab.errors import LabError
 from hadoop_lab.task.lines import TextFile
-from hadoop_lab.task.spec import Counters
+from hadoop_lab.task.spec import Counters, JobError
 
 READ, SKIPPED = "rows read", "rows skipped"
 _EXAMPLES = 4
+
+
+class Ambiguous(ValueError):
+    """A row or cell with two meanings. The job stops, since skipping it would bias the answer."""
 
 
 class Tally:
@@ -29,6 +36,20 @@ class Tally:
         if str(reason) not in self._reasons and len(self._reasons) < _EXAMPLES:
             self._reasons.add(str(reason))
             self.context.note(f"Skipped line {number} of {self.name} ({reason}): {line[:120]!r}")
+
+    def take(
+        self, offset: int, number: int, line: str, read: Callable[..., Any], *arguments: Any
+    ) -> Iterator[tuple[int, Any]]:
+        """The record that `read` makes of a line, unless its ValueError skips the line."""
+        try:
+            record = read(*arguments)
+        except Ambiguous as fault:
+            raise JobError(f"line {number}, {line[:120]!r}, {fault}") from None
+        except ValueError as reason:
+            self.skip(offset, number, line, reason)
+        else:
+            self.read(offset)
+            yield offset, record
 
     @property
     def name(self) -> str:

@@ -3,9 +3,11 @@
 import datetime
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
+
+from hadoop_lab.flow.tally import Ambiguous
 
 MISSING = {"", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null"}
 
@@ -15,18 +17,15 @@ _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
-_DECORATION = re.compile(r"[$€£¥₹] ?| ?[$€£¥₹]|(?<=\d)['\u2019\xa0\u202f\u2009](?=\d{3})")
-_DATE_FORMATS = ("%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y")
+_DECORATION = re.compile(r"[$€£¥₹] ?| ?[$€£¥₹]|(?<=\d)(?<!\d{4})['\u2019\s](?=\d{3}\b)")
+_DATE_FORMATS = ["%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y"]
+_DATE_FORMATS += ["%b %d, %Y", "%B %d, %Y"]
+_DAY_OR_MONTH = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4}|\d\d)")
 _SAVED_AS_NUMBER = re.compile(r"\d{1,18}\.0|\d(\.\d+)?[eE]\+\d\d?", re.ASCII)
 _TIME = re.compile(r"[ T]\d\d?:\d\d.*")
 _PUNCTUATION = str.maketrans("\u2018\u2019\u2013\u2014", "''--")
 _YES_NO = {"1": True, "yes": True, "y": True, "true": True}
 _YES_NO |= {"0": False, "no": False, "n": False, "false": False}
-_SPELLING_LIMIT = 100_000
-
-
-class AmbiguousNumber(ValueError):
-    """1,234 or 1.234, in a file that does not show which is its decimal mark."""
 
 
 def text(cell: str) -> str:
@@ -42,7 +41,7 @@ def key(cell: str) -> str:
 
 
 def label(cell: str) -> str:
-    """Text that names a group. A reader gives "toys" and "Toys" one spelling: see Spellings."""
+    """Text that names a group. A reader gives "toys" and "Toys" one spelling: see Style."""
     return text(cell)
 
 
@@ -54,7 +53,7 @@ def folded(cell: str) -> str:
 
 def number(cell: str, mark: str | None = ".") -> int | Decimal:
     """Exact, so that sums are the same in any order. `mark` settles what 1,234 and 1.234 mean."""
-    if not (mark == "." and _PLAIN.fullmatch(cell)):
+    if not _PLAIN.fullmatch(cell) or (mark != "." and _EITHER_WAY.fullmatch(cell)):
         cell = _with_point(_bare(cell), mark)
     value = Decimal(cell)
     if value and abs(value.adjusted()) > 150:  # so that its square is still a float
@@ -72,7 +71,10 @@ def _bare(cell: str) -> str:
 def _with_point(cell: str, mark: str | None) -> str:
     if _EITHER_WAY.fullmatch(cell):
         if mark is None:
-            raise AmbiguousNumber(cell)
+            raise Ambiguous(
+                "could have a decimal mark or a thousands separator, and the other numbers do not "
+                "settle it. Name the decimal mark: -D hlab.table.decimal=point, or =comma"
+            )
         return cell.replace(cell[-4], "." if cell[-4] == mark else "")
     if _GROUPED["."].fullmatch(cell):
         cell = cell.replace(",", "")
@@ -104,33 +106,42 @@ def is_number(cell: str) -> bool:
     return True
 
 
-def is_ambiguous(cell: str) -> bool:
-    return bool(_EITHER_WAY.fullmatch(_bare(cell)))
+def mark_shown(cell: str, point_is_sure: bool) -> str | None:
+    """The decimal mark of a number that can be read in only one way."""
+    if not (marks := re.findall("[.,]", cell)):
+        return None
+    if _EITHER_WAY.fullmatch(_bare(cell)):
+        return "." if point_is_sure and marks == ["."] else None
+    is_grouping = marks.count(marks[-1]) > 1
+    return "." if (marks[-1] == ".") != is_grouping else ","
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark of those numbers that can be read in only one way."""
-    votes: Counter[str] = Counter()
-    for cell in cells:
-        if (marks := re.findall("[.,]", cell)) and is_number(cell) and not is_ambiguous(cell):
-            is_grouping = marks.count(marks[-1]) > 1
-            votes["." if (marks[-1] == ".") != is_grouping else ","] += 1
-    return votes.most_common(1)[0][0] if votes else None
+def order_shown(cell: str) -> str | None:
+    """What comes first in a date such as 31/01/2024."""
+    found = _DAY_OR_MONTH.match(cell)
+    if not found or len(found[3]) < 4:  # 24/01/31 could start with its year
+        return None
+    return "day" if int(found[1]) > 12 else "month" if int(found[2]) > 12 else None
 
 
-def date(cell: str) -> datetime.date:
+def date(cell: str, first: str | None = None) -> datetime.date:
+    """`first` is "day" or "month", and settles what 01/02/2024 means."""
     day = _TIME.sub("", unicodedata.normalize("NFKC", cell))
-    try:
+    with suppress(ValueError):
         return datetime.date.fromisoformat(day)
-    except ValueError:
-        pass
-    if re.fullmatch(r"\d\d?[/-]\d\d?[/-]\d{2,4}", day):
-        raise ValueError("could have the day or the month first; write dates as 2024-01-31")
-    for form in _DATE_FORMATS:
-        try:
+    forms = _DATE_FORMATS
+    if found := _DAY_OR_MONTH.fullmatch(day):
+        year = "%Y" if len(found[3]) == 4 else "%y"
+        first = order_shown(day) or first
+        if not first and (int(found[1]) != int(found[2]) or year == "%y"):
+            raise Ambiguous(
+                "could have the day or the month first, and the other dates do not settle it. "
+                "Say which: -D hlab.table.dates=day-first, or =month-first"
+            )
+        day, forms = day.replace("-", "/"), [("%d/%m/" if first == "day" else "%m/%d/") + year]
+    for form in forms:
+        with suppress(ValueError):
             return datetime.datetime.strptime(day, form).date()
-        except ValueError:
-            continue
     raise ValueError("is not a date such as 2024-01-31")
 
 
@@ -147,26 +158,3 @@ def sex(cell: str) -> str:
     if word in MISSING or is_number(word):
         raise ValueError("is not a word such as female or male")
     return {"f": "female", "m": "male"}.get(word, word)
-
-
-class Spellings:
-    """Gives a label the spelling that is commonest at the top of its file, or else the first."""
-
-    def __init__(self, top: Iterable[str], note: Callable[[str], None]) -> None:
-        self._note, self._noted = note, False
-        self._chosen: dict[str, str] = {}
-        self._known: dict[str, str] = {}
-        for cell, _ in Counter(top).most_common():
-            self._chosen.setdefault(folded(cell), text(cell))
-
-    def __call__(self, cell: str) -> str:
-        if cell in self._known:
-            return self._known[cell]
-        key, own = folded(cell), text(cell)
-        chosen = self._chosen.get(key, own)
-        if len(self._known) < _SPELLING_LIMIT:
-            self._chosen[key] = self._known[cell] = chosen
-        if chosen != own and not self._noted:
-            self._noted = True
-            self._note(f"Spellings of one name count together, such as {own!r} and {chosen!r}.")
-        return chosen

@@ -5,98 +5,112 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from hadoop_lab.flow.survey import Fact, Facts, Reader, Records, answers
 from hadoop_lab.flow.tables import cells
 from hadoop_lab.flow.tables.columns import words
-from hadoop_lab.flow.tables.table import TOP_LINES
-from hadoop_lab.flow.tally import Tally
+from hadoop_lab.flow.tables.style import IF_DATA, Style, Witness, stated
+from hadoop_lab.flow.tally import Ambiguous, Tally
 from hadoop_lab.task.lines import TextFile
 from hadoop_lab.task.spec import RECORD_LIMIT, JobError
 
 _ARROW = re.compile(r"->|\u2192|:(?=\s|$)")
+_MARK = re.compile(rf"[\t,;]|{_ARROW.pattern}")
 _SOURCES = {"from", "source", "src", "node", "page", "person", "user", "id", "name"}
 _TARGETS = {"to", "target", "dst", "dest", "destination", "link", "links", "friend", "friends"}
 _TARGETS |= {"neighbour", "neighbours", "neighbor", "neighbors"}
+_NAME_WEIGHT = "Remove that column, or add the header: source target weight"
+_MARK_TITLE = "Start a title with #. If spaces separate names, add -D hlab.table.separator=space"
 
 
-def links(file: TextFile) -> Iterator[tuple[int, tuple[str, list[str]]]]:
+class _Links(Reader):
     """A step's `records`: (node, neighbours) from "A B", "A,B", "A B C" or "A -> B C"."""
+
+    def survey(self, file: TextFile, start: int, end: float) -> Iterator[Fact]:
+        header, order = _header(file)
+        yield ("order",), None, order, bool(header)
+        for _, number, line in _lines(file, start, end):
+            if number <= header:
+                continue
+            is_numbered = all(map(cells.is_number, _nodes(line)))
+            has_spaces = "\t" in line and (bool(order) or " " in line.partition("\t")[0].strip())
+            signs = {"any": True, "numbers": is_numbered, "marks": _MARK.search(line.strip())}
+            signs |= {"commas": re.search("[,;]", line), "spaces in names": has_spaces}
+            yield from ((("lines",), None, sign, 1) for sign in signs if signs[sign])
+            for spaced in () if is_numbered else (False, True):
+                witness = Witness(spaced)
+                for node in _nodes(line, spaced):
+                    witness("node", cells.label, node)
+                yield from witness.facts
+
+    def read(self, file: TextFile, facts: Facts) -> Records:
+        tally, (header, order) = Tally(file, "links"), _header(file)
+        if not header and set(+answers(facts, [None], "order")) - {(), (0, 1, 2)}:
+            raise JobError("it lacks the header that another file has. Give all the same header.")
+        lines = answers(facts, [None], "lines")
+        is_numbered = lines["numbers"] * 2 > lines["any"]
+        by_spaces = is_numbered or stated(file, "separator") == " "
+        has_marks = not by_spaces and lines["marks"] * 2 > lines["any"]
+        spaced = has_marks and (lines["spaces in names"] > 0 or lines["commas"] * 4 >= lines["any"])
+        style = Style(file, facts, [spaced])
+
+        def link(number: int, line: str) -> tuple[str, list[str]]:
+            nodes = _nodes(line, spaced, keep_gaps=bool(order))
+            nodes = [nodes[i] for i in order[:2] if i < len(nodes) and nodes[i]] if order else nodes
+            is_phrase = has_marks and " " in line.strip() and not _MARK.search(line.strip())
+            if (ends := _ends(file, line)) is not None:
+                if header and ends == order:
+                    raise ValueError("it repeats the header")
+                raise Ambiguous(f"looks like a header below the top. {IF_DATA}")
+            if is_numbered and not all(node.isdecimal() for node in nodes):
+                if len(nodes) == 3 and nodes[0].isdecimal() and cells.is_number(nodes[2]):
+                    raise Ambiguous(f"seems to have a weight, {nodes[2]}. {_NAME_WEIGHT}")
+                raise ValueError("the other nodes are whole numbers")
+            if number < header and (is_phrase or len(nodes) < 2):
+                raise ValueError("it is above the table")
+            if is_phrase or number < header:
+                raise Ambiguous(f"could be a title or a link. {_MARK_TITLE}")
+            if len(nodes) < (2 if order else 1):
+                raise ValueError("a node is missing")
+            if not is_numbered:  # letter case matters in an address, but not in a name
+                nodes = [n if "/" in n else style("node", cells.label, n) for n in nodes]
+            return nodes[0], nodes[1:]
+
+        for offset, number, line in _lines(file, file.start, file.end):
+            if number != header:
+                yield from tally.take(offset, number, line, link, number, line)
+
+
+links = _Links()
+
+
+def _lines(file: TextFile, start: int, end: float) -> Iterator[tuple[int, int, str]]:
     csv.field_size_limit(RECORD_LIMIT)
-    tally = Tally(file, "links")
-    top = {n: line for n, (_, line) in enumerate(islice(file, TOP_LINES), 1) if _has_data(line)}
-    header, order = _header(top)
-    title = 0 if header else _title(top)
-    body = [line for number, line in top.items() if number > max(header, title)]
-    has_arrows = _most([bool(_ARROW.search(line)) for line in body])
-    is_numbered = _most([all(map(cells.is_number, _nodes(line))) for line in body])
-    spaced = not is_numbered and _names_may_hold_spaces(body, is_table=bool(order))
-    has_pairs = _most([len(_nodes(line, spaced)) > 1 for line in body])
-    names = (node for line in body for node in _nodes(line, spaced))
-    spell = cells.Spellings(names, file.context.note)
     for number, (offset, line) in enumerate(file, start=1):
-        if offset >= file.end:
+        if offset >= end:
             return
-        if number == header or not _has_data(line) or (is_numbered and not file.owns(offset)):
-            continue
-        nodes = _nodes(line, spaced, keep_gaps=bool(order))
-        if not is_numbered:  # letter case matters in an address, but not in a name
-            nodes = [node if "/" in node else spell(node) for node in nodes]
-        if order:
-            nodes = [nodes[i] for i in order if i < len(nodes) and nodes[i]]
-        is_phrase = len(nodes) == 1 and " " in nodes[0] and not _ARROW.search(line)
-        if number < header or number == title or (has_pairs and is_phrase):
-            tally.skip(offset, number, line, "it looks like a title")
-        elif not nodes or (order and len(nodes) < 2):
-            tally.skip(offset, number, line, "a node is missing")
-        elif has_arrows and not _ARROW.search(line) and len(nodes) > 1:
-            tally.skip(offset, number, line, "it has no arrow, unlike the other lines")
-        elif is_numbered and not all(node.isdecimal() for node in nodes):
-            if len(nodes) == 3 and nodes[0].isdecimal() and cells.is_number(nodes[2]):
-                raise JobError(
-                    f"line {number} seems to have a weight, {nodes[2]}. Remove that column, or "
-                    "add the header: source target weight"
-                )
-            tally.skip(offset, number, line, "the other nodes are whole numbers")
-        else:
-            tally.read(offset)
-            yield offset, (nodes[0], nodes[1:])
+        is_comment = line.lstrip().startswith(("#", "%", "```", "sep="))
+        if offset >= start and line.strip(" \t,;") and not is_comment:
+            yield offset, number, line
 
 
-def _has_data(line: str) -> bool:
-    return bool(line.strip(" \t,;")) and not line.lstrip().startswith(("#", "%", "```", "sep="))
+def _header(file: TextFile) -> tuple[int, tuple[int, ...]]:
+    for _, number, line in islice(_lines(file, 0, float("inf")), 5):
+        if (ends := _ends(file, line)) is not None:
+            return number, ends
+    return 0, ()
 
 
-def _most(answers: list[bool]) -> bool:
-    return sum(answers) * 2 > len(answers)
-
-
-def _header(top: dict[int, str]) -> tuple[int, list[int]]:
-    """Its line number, and for a table of edges the places of the two ends."""
-    for number, line in islice(top.items(), 5):
-        names = [set(words(name)) for name in _nodes(line, keep_gaps=True)]
-        targets = [i for i, name in enumerate(names) if name & _TARGETS]
-        sources = [i for i, name in enumerate(names) if name & _SOURCES and i not in targets]
-        if sources and targets and not re.search(r"[\d/.]", line):
-            is_list = any(word.endswith("s") for word in names[targets[0]])
-            return number, [] if is_list else [sources[0], targets[0]]
-    return 0, []
-
-
-def _title(top: dict[int, str]) -> int:
-    """The number of a first line of words that no other line has, in a file that has separators."""
-    if len(top) < 3:
-        return 0
-    (number, first), *rest = top.items()
-    others = {node.casefold() for _, line in rest for node in _nodes(line)}
-    is_apart = len(own := _nodes(first.casefold())) > 1 and others.isdisjoint(own)
-    is_separated = [bool(re.search("[\t,;]", line.strip())) for line in top.values()]
-    return number if is_apart and not is_separated[0] and all(is_separated[1:]) else 0
-
-
-def _names_may_hold_spaces(body: list[str], is_table: bool) -> bool:
-    """Whether something other than spaces separates them. In "A TAB B C", spaces do."""
-    starts = [line.partition("\t")[0].strip() for line in body if "\t" in line]
-    is_tabbed = _most(["\t" in line for line in body]) and (is_table or " " in "".join(starts))
-    return is_tabbed or sum(bool(re.search("[,;]", line)) for line in body) * 4 >= len(body)
+def _ends(file: TextFile, line: str) -> tuple[int, ...] | None:
+    """If the line is a header of edges, the places of their two ends, and its width."""
+    if re.search(r"[\d/.]", line) or stated(file, "header") is False:
+        return None
+    names = [set(words(name)) for name in _nodes(line, keep_gaps=True)]
+    targets = [i for i, name in enumerate(names) if name & _TARGETS]
+    sources = [i for i, name in enumerate(names) if name & _SOURCES and i not in targets]
+    if not (sources and targets):
+        return None
+    is_list = any(word.endswith("s") for word in names[targets[0]])
+    return () if is_list else (sources[0], targets[0], len(names))
 
 
 def _nodes(line: str, spaced: bool = False, keep_gaps: bool = False) -> list[str]:
@@ -104,7 +118,7 @@ def _nodes(line: str, spaced: bool = False, keep_gaps: bool = False) -> list[str
     found = [node.strip(' \t"') for node in source]
     for piece in rest.split("\t"):
         separator = next((mark for mark in ";," if mark in piece), "," if spaced else " ")
-        found += next(csv.reader([piece.strip()], delimiter=separator, skipinitialspace=True)) or [
-            ""
-        ]
+        separator = "\t" if keep_gaps and "\t" in rest else separator
+        (cut,) = csv.reader([piece.strip()], delimiter=separator, skipinitialspace=True)
+        found += cut or [""]
     return [cells.key(node.strip()) for node in found if keep_gaps or node.strip()]

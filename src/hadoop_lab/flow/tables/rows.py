@@ -8,19 +8,18 @@ from typing import NamedTuple
 
 from hadoop_lab.task.spec import RECORD_LIMIT
 
-SPACE, GAP = " ", "  "  # any white space; a tab or at least two spaces
+BLANKS = ""  # as a separator: tabs in a line that has one, and otherwise spaces
+SEPARATORS = "\t;|, "  # commas come late because they also turn up inside numbers and text
 QUOTED_LINE_LIMIT = 500  # past this, an open quote is taken for a stray one
 
-_GAP = re.compile(r" *\t *| {2,}")
 _PADDING = " \t\n\xa0\u3000\ufeff\0"
-
-Lines = Iterable[tuple[int, str]]
 
 
 class Row(NamedTuple):
     offset: int
     number: int  # of its first line
     line: str
+    separator: str
     cells: list[str]  # none if its quotes do not pair up
 
     @property
@@ -29,17 +28,25 @@ class Row(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        return self.line.startswith(("# ", "// "))
+        return self.line.startswith(("# ", "// ", "sep=", "```"))
+
+    @property
+    def used(self) -> int:
+        """Its width without the empty cells at the end."""
+        return next((width for width in range(len(self.cells), 0, -1) if self.cells[width - 1]), 0)
 
 
 def split(line: str, separator: str) -> list[str]:
-    """Without regard to quotes."""
-    if separator == SPACE:
-        return re.split(r"[ \t]+", line.strip())
-    return _GAP.split(line.strip()) if separator == GAP else line.split(separator)
+    """Without regard to quotes. In a line typed in columns, one space may join two words."""
+    cells = line.split(separator)
+    if separator == " ":
+        cells = re.split(r" *\t *| {2,}", line.strip())
+        if len(cells) < 2 or re.search(r"\d \S|\S -?\d", line):
+            cells = re.split(r"[ \t]+", line.strip())
+    return [cell.strip(_PADDING) for cell in cells]
 
 
-def rows(lines: Lines, separator: str, verbatim: bool = False) -> Iterator[Row]:
+def rows(lines: Iterable[tuple[int, str]], between: str, verbatim: bool = False) -> Iterator[Row]:
     """The rows that are not blank. A stray quote spoils its own line and no other.
 
     `verbatim` is for a job's output, where a quote in a line that does not end in one is text.
@@ -59,20 +66,21 @@ def rows(lines: Lines, separator: str, verbatim: bool = False) -> Iterator[Row]:
 
     while item := ahead.popleft() if ahead else next(source, None):
         number, (offset, line) = item
-        is_text = verbatim and separator.isspace() and not line.endswith('"')
-        if '"' not in line or is_text or separator == GAP:
-            cells = split(line, separator)
-        else:
-            first = line.strip().replace("\t", " ") if separator == SPACE else line
+        separator = between or ("\t" if "\t" in line else " ")
+        cells, is_blank = split(line, separator), separator.isspace()
+        if '"' in line and not (verbatim and is_blank and not line.endswith('"')):
+            first = line.strip().replace("\t", " ") if separator == " " else line
             reader = csv.reader(
                 continued(first), delimiter=separator, skipinitialspace=True, strict=True
             )
             try:
-                cells = next(reader)
-                for _ in range(reader.line_num - 1):
-                    ahead.popleft()
+                quoted = next(reader)
+                # Tabs often come with no quoting, so two stray quotes must not join their rows.
+                if not (is_blank and any("\n" in c and separator in c for c in quoted)):
+                    cells = [cell.strip(_PADDING) for cell in quoted]
+                    for _ in range(reader.line_num - 1):
+                        ahead.popleft()
             except csv.Error:
-                cells = split(line, separator) if separator.isspace() else []
-        cells = [cell.strip(_PADDING) for cell in cells]
+                cells = cells if is_blank else []
         if any(cells) or not cells:
-            yield Row(offset, number, line, cells)
+            yield Row(offset, number, line, separator, cells)
