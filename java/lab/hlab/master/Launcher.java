@@ -1,45 +1,37 @@
 package hlab.master;
 
-import org.apache.hadoop.mapred.TaskUmbilicalProtocol;
+import java.util.concurrent.Callable;
 import org.apache.hadoop.mapreduce.v2.app.AppContext;
-import org.apache.hadoop.mapreduce.v2.app.job.Job;
-import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerLauncher;
 import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerLauncherEvent;
 import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerLauncherImpl;
-import org.apache.hadoop.service.AbstractService;
-import org.apache.hadoop.service.Service;
-import org.apache.hadoop.service.ServiceOperations;
 
-/** Chooses where tasks run, which is known only once the job has been read. */
-final class Launcher extends AbstractService implements ContainerLauncher {
+/** Hadoop's launcher, except for the attempts that were given the master's own container. */
+final class Launcher extends ContainerLauncherImpl {
   private final AppContext context;
-  private final TaskUmbilicalProtocol umbilical;
-  private Service chosen;
+  private final Callable<UberLauncher> uberMaker;
+  private UberLauncher uber;
 
-  Launcher(AppContext context, TaskUmbilicalProtocol umbilical) {
-    super(Launcher.class.getName());
+  Launcher(AppContext context, Callable<UberLauncher> uberMaker) {
+    super(context);
     this.context = context;
-    this.umbilical = umbilical;
+    this.uberMaker = uberMaker;
   }
 
+  /** Whether the job runs in uber mode is known only now that it has been read. */
   @Override
-  protected void serviceStart() {
-    Job job = context.getAllJobs().values().iterator().next();
-    chosen =
-        job.isUber()
-            ? new UberLauncher(context, job, umbilical)
-            : new ContainerLauncherImpl(context);
-    chosen.init(getConfig());
-    chosen.start();
+  protected void serviceStart() throws Exception {
+    if (context.getAllJobs().values().iterator().next().isUber()) {
+      uber = uberMaker.call();
+    }
+    super.serviceStart();
   }
 
   @Override
   public void handle(ContainerLauncherEvent event) {
-    ((ContainerLauncher) chosen).handle(event);
-  }
-
-  @Override
-  protected void serviceStop() {
-    ServiceOperations.stop(chosen);
+    if (event.getContainerID().equals(Allocator.OWN_CONTAINER)) {
+      uber.handle(event);
+    } else {
+      super.handle(event);
+    }
   }
 }

@@ -8,7 +8,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.ipc.CallerContext;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapred.TaskUmbilicalProtocol;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.v2.app.AppContext;
 import org.apache.hadoop.mapreduce.v2.app.MRAppMaster;
@@ -18,6 +17,7 @@ import org.apache.hadoop.mapreduce.v2.app.job.Job;
 import org.apache.hadoop.mapreduce.v2.app.job.JobStateInternal;
 import org.apache.hadoop.mapreduce.v2.app.job.impl.JobImpl;
 import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerLauncher;
+import org.apache.hadoop.mapreduce.v2.app.rm.ContainerAllocator;
 import org.apache.hadoop.mapreduce.v2.util.MRWebAppUtil;
 import org.apache.hadoop.util.ExitUtil;
 import org.apache.hadoop.util.ShutdownHookManager;
@@ -31,6 +31,7 @@ public final class Master extends MRAppMaster {
   private static final Log LOG = LogFactory.getLog(Master.class);
 
   private UberRules uber;
+  private Allocator allocator;
 
   private Master(ContainerId container) {
     super(
@@ -50,9 +51,7 @@ public final class Master extends MRAppMaster {
       Master master = new Master(ContainerId.fromString(System.getenv("CONTAINER_ID")));
       String caller = "mr_appmaster_" + master.getAttemptID();
       CallerContext.setCurrent(new CallerContext.Builder(caller).build());
-      Class<?> hook = Class.forName(MRAppMaster.class.getName() + "$MRAppMasterShutdownHook");
-      Object onSignal = Private.open(hook.getDeclaredConstructor(MRAppMaster.class)).newInstance(master);
-      ShutdownHookManager.get().addShutdownHook((Runnable) onSignal, SHUTDOWN_HOOK_PRIORITY);
+      ShutdownHookManager.get().addShutdownHook(master::stopOnSignal, SHUTDOWN_HOOK_PRIORITY);
       JobConf conf = new JobConf(new YarnConfiguration());
       conf.addResource(new Path(MRJobConfig.JOB_CONF_FILE));
       conf.set(MRJobConfig.USER_NAME, System.getenv("USER"));
@@ -71,14 +70,15 @@ public final class Master extends MRAppMaster {
   }
 
   @Override
-  protected Job createJob(Configuration conf, JobStateInternal forced, String diagnostic) {
-    UberRules.forgetUberTasks(getCompletedTaskFromPreviousRun());
-    return super.createJob(conf, forced, diagnostic);
-  }
-
-  @Override
   protected void startJobs() {
-    uber.restoreAttempts(job());
+    if (job().isUber()) {
+      uber.restoreAttempts(job());
+      if (getAttemptID().getAttemptId() > 1) {
+        // No shuffle may be serving the output of maps that ran inside that master.
+        getCompletedTaskFromPreviousRun().clear();
+        allocator.stopSharing("an earlier application master ended early");
+      }
+    }
     super.startJobs();
   }
 
@@ -98,7 +98,30 @@ public final class Master extends MRAppMaster {
 
   @Override
   protected ContainerLauncher createContainerLauncher(AppContext context) {
-    return new Launcher(context, (TaskUmbilicalProtocol) getTaskAttemptListener());
+    return new Launcher(context, () -> new UberLauncher(uber, allocator, listener()));
+  }
+
+  @Override
+  protected ContainerAllocator createContainerAllocator(ClientService clients, AppContext context) {
+    allocator = new Allocator(clients, context, () -> listener().listen());
+    return allocator;
+  }
+
+  /** Hadoop tells only an allocator of its own. */
+  @Override
+  public void notifyIsLastAMRetry(boolean isLast) {
+    if (allocator != null) {
+      allocator.setShouldUnregister(isLast);
+    }
+    super.notifyIsLastAMRetry(isLast);
+  }
+
+  private void stopOnSignal() {
+    if (allocator != null) {
+      allocator.setSignalled(true);
+    }
+    notifyIsLastAMRetry(isLastAMRetry);
+    stop();
   }
 
   /** Hadoop's own steps, but where it sleeps for 5 s this waits only while a client is asking. */
@@ -119,6 +142,10 @@ public final class Master extends MRAppMaster {
       ExitUtil.terminate(1, fault);
     }
     ExitUtil.terminate(0);
+  }
+
+  private TaskListener listener() {
+    return (TaskListener) getTaskAttemptListener();
   }
 
   private Job job() {

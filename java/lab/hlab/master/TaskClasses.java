@@ -1,40 +1,63 @@
 package hlab.master;
 
-import java.io.File;
-import java.io.IOException;
-import java.net.URL;
-import java.net.URLClassLoader;
+import hlab.jvm.Private;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.apache.hadoop.io.WritableComparator;
+import org.apache.hadoop.io.WritableFactories;
+import org.apache.hadoop.util.ReflectionUtils;
 
-/** Loads the job's own classes afresh for one task, so that their static fields start empty. */
-final class TaskClasses extends URLClassLoader {
-  TaskClasses() throws IOException {
-    super(new URL[0], ClassLoader.getSystemClassLoader());
-    String folder = System.getProperty("user.dir");
-    for (String entry : System.getProperty("java.class.path").split(":")) {
-      if (new File(entry).getAbsolutePath().startsWith(folder)) {
-        addURL(new File(entry).getCanonicalFile().toURI().toURL());
-      }
-    }
+/** Loads the job's own classes afresh for one attempt, so that their static fields start empty. */
+final class TaskClasses extends ClassLoader {
+  // Hadoop's joins look for the job's classes in their own loader, and its aggregators keep the
+  // job's objects in a static field. Nothing else in Hadoop links to either.
+  private static final Pattern WITH_THE_JOB =
+      Pattern.compile("org\\.apache\\.hadoop\\.mapred(uce)?\\.(lib\\.)?(join|aggregate)\\..*");
+
+  private final JobClasses classes;
+  private final Consumer<String> check;
+
+  /** The check sees each of the job's classes first, and throws if it must not be loaded. */
+  TaskClasses(JobClasses classes, Consumer<String> check) {
+    super(getSystemClassLoader());
+    this.classes = classes;
+    this.check = check;
   }
 
   @Override
-  protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-    synchronized (getClassLoadingLock(name)) {
-      Class<?> loaded = findLoadedClass(name);
-      if (loaded != null) {
-        return loaded;
-      }
-      return isTheJobs(name) ? findClass(name) : super.loadClass(name, resolve);
+  protected synchronized Class<?> loadClass(String name, boolean resolve)
+      throws ClassNotFoundException {
+    Class<?> loaded = findLoadedClass(name);
+    if (loaded != null) {
+      return loaded;
     }
+    byte[] code = classes.own(name);
+    if (code != null) {
+      check.accept(name);
+    } else if (WITH_THE_JOB.matcher(name).matches()) {
+      code = JobClasses.classFile(name);
+    }
+    if (code == null) {
+      return super.loadClass(name, resolve);
+    }
+    int dot = name.lastIndexOf('.');
+    if (dot > 0 && getPackage(name.substring(0, dot)) == null) {
+      definePackage(name.substring(0, dot), null, null, null, null, null, null, null);
+    }
+    return defineClass(name, code, 0, code.length);
   }
 
-  private boolean isTheJobs(String name) {
-    // A class in one of Hadoop's packages may need the same loader as its neighbours.
-    if (name.startsWith("org.apache.hadoop.") || name.startsWith("java.")) {
-      return false;
-    }
-    String file = name.replace('.', '/') + ".class";
-    URL own = findResource(file);
-    return own != null && own.sameFile(getParent().getResource(file));
+  /** Takes the classes out of Hadoop's caches, which would keep their static fields in the heap. */
+  void release() {
+    forget(ReflectionUtils.class, "CONSTRUCTOR_CACHE");
+    forget(WritableComparator.class, "comparators");
+    forget(WritableFactories.class, "CLASS_TO_FACTORY");
+    Private.set(ReflectionUtils.class, null, "serialFactory", null);
+  }
+
+  private void forget(Class<?> owner, String cache) {
+    Map<Class<?>, ?> byClass = Private.get(owner, null, cache);
+    byClass.keySet().removeIf(type -> type.getClassLoader() == this);
   }
 }

@@ -27,15 +27,19 @@ final class TaskListener extends TaskAttemptListenerImpl {
     this.context = context;
   }
 
-  /** Uber tasks call this object directly. */
+  /** Uber tasks call this object directly, so its server waits for {@link #listen}. */
   @Override
   protected void startRpcServer() {
     if (context.getAllJobs().values().iterator().next().isUber()) {
       InetSocketAddress unused = NetUtils.createSocketAddrForHost(context.getNMHostname(), 0);
       Private.set(TaskAttemptListenerImpl.class, this, "address", unused);
     } else {
-      super.startRpcServer();
+      listen();
     }
+  }
+
+  void listen() {
+    super.startRpcServer();
   }
 
   @Override

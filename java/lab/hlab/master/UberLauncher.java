@@ -1,121 +1,112 @@
 package hlab.master;
 
-import java.io.File;
-import java.util.ArrayList;
-import java.util.Arrays;
+import java.io.IOException;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import org.apache.hadoop.fs.FileUtil;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.mapred.MapOutputFile;
+import org.apache.hadoop.mapred.ShuffleHandler;
 import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapred.TaskAttemptID;
 import org.apache.hadoop.mapred.TaskUmbilicalProtocol;
 import org.apache.hadoop.mapreduce.JobCounter;
-import org.apache.hadoop.mapreduce.TypeConverter;
 import org.apache.hadoop.mapreduce.v2.api.records.TaskAttemptId;
-import org.apache.hadoop.mapreduce.v2.app.AppContext;
-import org.apache.hadoop.mapreduce.v2.app.job.Job;
-import org.apache.hadoop.mapreduce.v2.app.job.event.JobCounterUpdateEvent;
 import org.apache.hadoop.mapreduce.v2.app.job.event.TaskAttemptContainerLaunchedEvent;
 import org.apache.hadoop.mapreduce.v2.app.job.event.TaskAttemptEvent;
 import org.apache.hadoop.mapreduce.v2.app.job.event.TaskAttemptEventType;
-import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerLauncher;
+import org.apache.hadoop.mapreduce.v2.app.job.event.TaskAttemptKillEvent;
+import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerLauncher.EventType;
 import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerLauncherEvent;
 import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerRemoteLaunchEvent;
-import org.apache.hadoop.service.AbstractService;
-import org.apache.hadoop.yarn.event.Event;
 
-/** Runs a small job's tasks in the master, one at a time, and reducers only after every map. */
-final class UberLauncher extends AbstractService implements ContainerLauncher {
-  static final int NO_SHUFFLE = -1;
+/** Runs attempts in the master and clears up after each, as a NodeManager does for containers. */
+final class UberLauncher {
+  // Past either, starting JVMs costs less than making other tasks wait. Time on the clock gets the
+  // longer limit, since a busy machine stretches it.
+  private static final long MOST_CPU_MS = 3_000;
+  private static final long MOST_CLOCK_MS = 15_000;
+  private static final long LOOK_MS = 250;
 
-  private final AppContext context;
-  private final Job job;
+  private final UberRules rules;
+  private final Allocator allocator;
   private final TaskUmbilicalProtocol umbilical;
-  private final Set<File> shipped = new HashSet<>(Arrays.asList(new File(".").listFiles()));
-  private final List<Task> waiting = new ArrayList<>();
+  private final TaskFolder folder = new TaskFolder();
+  private final TaskProcesses processes;
   private final Map<TaskAttemptID, MapOutputFile> mapOutputs = new HashMap<>();
-  private Task running;
-  private Thread runner;
+  private UberTask running;
 
-  UberLauncher(AppContext context, Job job, TaskUmbilicalProtocol umbilical) {
-    super(UberLauncher.class.getName());
-    this.context = context;
-    this.job = job;
+  UberLauncher(UberRules rules, Allocator allocator, TaskUmbilicalProtocol umbilical)
+      throws IOException {
+    this.rules = rules;
+    this.allocator = allocator;
     this.umbilical = umbilical;
+    processes = new TaskProcesses(rules.isPython());
   }
 
-  @Override
-  public synchronized void handle(ContainerLauncherEvent event) {
+  synchronized void handle(ContainerLauncherEvent event) {
+    TaskAttemptId id = event.getTaskAttemptID();
     if (event.getType() == EventType.CONTAINER_REMOTE_LAUNCH) {
-      Task task = ((ContainerRemoteLaunchEvent) event).getRemoteTask();
-      mapOutputs.keySet().removeIf(old -> old.getTaskID().equals(task.getTaskID().getTaskID()));
-      waiting.add(task);
+      launch(id, ((ContainerRemoteLaunchEvent) event).getRemoteTask());
     } else if (event.getType() == EventType.CONTAINER_REMOTE_CLEANUP) {
-      TaskAttemptID ended = TypeConverter.fromYarn(event.getTaskAttemptID());
-      waiting.removeIf(task -> task.getTaskID().equals(ended));
-      if (running != null && running.getTaskID().equals(ended)) {
-        runner.interrupt();
-        running = null; // it may never notice, and must not hold up its next attempt
+      if (running != null && running.id.equals(id)) {
+        allocator.stopSharing(id + " was killed, and its thread may linger");
+        running.cancel();
       }
-      tell(new TaskAttemptEvent(event.getTaskAttemptID(), TaskAttemptEventType.TA_CONTAINER_CLEANED));
-    }
-    startNext();
-  }
-
-  private void startNext() {
-    if (running != null || !isInState(STATE.STARTED)) {
-      return;
-    }
-    boolean mapsAreDone = mapOutputs.size() == job.getTotalMaps();
-    Task next =
-        waiting.stream().filter(task -> task.isMapTask() || mapsAreDone).findFirst().orElse(null);
-    if (next != null) {
-      waiting.remove(next);
-      running = next;
-      tell(new TaskAttemptContainerLaunchedEvent(id(next), NO_SHUFFLE));
-      count(JobCounter.TOTAL_LAUNCHED_UBERTASKS);
-      count(next.isMapTask() ? JobCounter.NUM_UBER_SUBMAPS : JobCounter.NUM_UBER_SUBREDUCES);
-      UberTask task = new UberTask(next, getConfig(), umbilical, new HashMap<>(mapOutputs));
-      runner = new Thread(() -> finish(next, task.run()), next.getTaskID().toString());
-      runner.setDaemon(true);
-      runner.start();
+      allocator.tell(new TaskAttemptEvent(id, TaskAttemptEventType.TA_CONTAINER_CLEANED));
     }
   }
 
-  private synchronized void finish(Task task, boolean succeeded) {
-    if (task != running) {
-      return;
+  private void launch(TaskAttemptId id, Task task) {
+    int shufflePort =
+        allocator
+            .getConfig()
+            .getInt(ShuffleHandler.SHUFFLE_PORT_CONFIG_KEY, ShuffleHandler.DEFAULT_SHUFFLE_PORT);
+    allocator.tell(new TaskAttemptContainerLaunchedEvent(id, shufflePort));
+    allocator.count(JobCounter.TOTAL_LAUNCHED_UBERTASKS);
+    allocator.count(task.isMapTask() ? JobCounter.NUM_UBER_SUBMAPS : JobCounter.NUM_UBER_SUBREDUCES);
+    UberTask attempt =
+        new UberTask(task, rules, umbilical, new HashMap<>(mapOutputs), why -> evict(id, why));
+    running = attempt;
+    Thread watcher = new Thread(() -> watch(attempt), "watcher of " + id);
+    watcher.setDaemon(true);
+    watcher.start();
+  }
+
+  /** A killed attempt is run again, and does not count as a failure. */
+  private void evict(TaskAttemptId id, String reason) {
+    allocator.stopSharing(reason);
+    allocator.tell(new TaskAttemptKillEvent(id, "It needs a container, because " + reason));
+  }
+
+  private void watch(UberTask attempt) {
+    try {
+      long start = System.nanoTime();
+      long cpuBefore = processes.cpuMillis();
+      attempt.start();
+      while (!attempt.awaitEnd(LOOK_MS)) {
+        if (allocator.couldRunMore()
+            && (processes.cpuMillis() - cpuBefore > MOST_CPU_MS
+                || TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) > MOST_CLOCK_MS)) {
+          allocator.stopSharing(attempt.id + " is taking long");
+        }
+      }
+      processes.killAll();
+      folder.reset();
+    } catch (Exception fault) {
+      allocator.stopSharing("what " + attempt.id + " did cannot be undone: " + fault);
     }
+    finish(attempt);
+  }
+
+  private synchronized void finish(UberTask attempt) {
     running = null;
-    if (!succeeded) {
-      count(JobCounter.NUM_FAILED_UBERTASKS);
-    } else if (task.isMapTask()) {
-      mapOutputs.put(task.getTaskID(), task.getMapOutputFile());
+    if (!attempt.isCancelled()) {
+      if (!attempt.hasSucceeded()) {
+        allocator.count(JobCounter.NUM_FAILED_UBERTASKS);
+      }
+      attempt.addOutput(mapOutputs);
+      allocator.tell(new TaskAttemptEvent(attempt.id, TaskAttemptEventType.TA_CONTAINER_COMPLETED));
     }
-    // Each task finds the folder as a container would have it.
-    for (File file : new File(".").listFiles(file -> !shipped.contains(file))) {
-      FileUtil.fullyDelete(file);
-    }
-    tell(new TaskAttemptEvent(id(task), TaskAttemptEventType.TA_CONTAINER_COMPLETED));
-    startNext();
-  }
-
-  private static TaskAttemptId id(Task task) {
-    return TypeConverter.toYarn(task.getTaskID());
-  }
-
-  private void count(JobCounter counter) {
-    JobCounterUpdateEvent update = new JobCounterUpdateEvent(job.getID());
-    update.addCounterUpdate(counter, 1);
-    tell(update);
-  }
-
-  @SuppressWarnings("unchecked")
-  private void tell(Event<?> event) {
-    context.getEventHandler().handle(event);
+    allocator.release(attempt.id, attempt.hasSucceeded() && !attempt.isCancelled());
   }
 }

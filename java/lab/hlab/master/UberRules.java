@@ -1,21 +1,26 @@
 package hlab.master;
 
 import hlab.jvm.Private;
+import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.commons.logging.LogFactory;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.mapreduce.jobhistory.JobHistoryParser.TaskInfo;
-import org.apache.hadoop.mapreduce.v2.api.records.TaskId;
 import org.apache.hadoop.mapreduce.v2.api.records.TaskType;
 import org.apache.hadoop.mapreduce.v2.app.job.Job;
 import org.apache.hadoop.mapreduce.v2.app.job.Task;
 import org.apache.hadoop.mapreduce.v2.app.job.impl.TaskImpl;
+import org.apache.hadoop.security.Credentials;
 
-/** Keeps a job out of uber mode if running inside the master could show in its results. */
-final class UberRules {
+/** Keeps a job out of uber mode unless running inside the master is known not to show. */
+public final class UberRules {
   private static final int MOST_REDUCERS = 8;
   private static final String[] NEED_A_JVM = {
     MRJobConfig.MAPREDUCE_JOB_CLASSLOADER,
@@ -25,20 +30,36 @@ final class UberRules {
     MRJobConfig.REDUCE_FAILURES_MAXPERCENT,
     MRJobConfig.MAP_SKIP_MAX_RECORDS,
     MRJobConfig.REDUCE_SKIP_MAXGROUPS,
+    MRJobConfig.TASK_LOCAL_WRITE_LIMIT_BYTES,
   };
-  private static final String[] ENVIRONMENTS = {
+  // A task's JVM takes these limits from the job, and the master's from the site.
+  private static final String COUNTER_LIMITS = "mapreduce.job.counters.";
+  private static final String SERIALIZATIONS = "io.serializations";
+  private static final String[] MASTER_ENVIRONMENTS = {
+    MRJobConfig.MR_AM_ENV, MRJobConfig.MR_AM_ADMIN_USER_ENV
+  };
+  private static final String[] TASK_ENVIRONMENTS = {
     MRJobConfig.MAP_ENV, MRJobConfig.REDUCE_ENV, JobConf.MAPRED_TASK_ENV
   };
+  private static final Pattern TUNING =
+      Pattern.compile("|-Xmn.*|-XX:TieredStopAtLevel=.*|-Dhadoop\\.metrics\\.log\\.level=.*");
+  private static final Pattern BETWEEN_NAMES = Pattern.compile("[^\\p{L}\\d_$./-]+");
+  private static final Pattern LIKE_A_CLASS = Pattern.compile("[a-z][\\w.]*\\.[A-Z][\\w$]*");
+  // Longer values are data. A class that one names is checked when it is loaded.
+  private static final int LONGEST_SEARCHED = 2_000;
 
-  private final int mapAttempts;
-  private final int reduceAttempts;
+  final JobClasses classes = new JobClasses();
+  final CodeCheck code = new CodeCheck(classes);
+  private final JobConf conf;
+  // Hadoop's uber decision and the job's committer change the master's configuration.
+  private final JobConf submitted;
 
-  UberRules(Configuration conf) {
-    mapAttempts = conf.getInt(MRJobConfig.MAP_MAX_ATTEMPTS, 4);
-    reduceAttempts = conf.getInt(MRJobConfig.REDUCE_MAX_ATTEMPTS, 4);
-    String obstacle = obstacle(conf);
-    if (obstacle != null && conf.getBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, false)) {
-      LogFactory.getLog(UberRules.class).info("Tasks get containers, because of " + obstacle);
+  UberRules(Configuration masters) throws IOException {
+    conf = (JobConf) masters;
+    submitted = new JobConf(conf);
+    String obstacle = conf.getBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, false) ? obstacle() : null;
+    if (obstacle != null) {
+      LogFactory.getLog(UberRules.class).info("Tasks get containers, because " + obstacle);
       conf.setBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, false);
     }
     // Hadoop's limit of one is its own launcher's, which mixes up the reducers' files.
@@ -48,47 +69,132 @@ final class UberRules {
     }
   }
 
-  private static String obstacle(Configuration conf) {
-    for (String name : NEED_A_JVM) {
-      if (!conf.getTrimmed(name, "").matches("(?i)|0|false")) {
-        return name;
-      }
-    }
-    if (conf.getRaw("hlab.python.env") != null) {
-      return null; // hlab run's bridge gives each task's Python its environment and memory
-    }
-    for (String name : ENVIRONMENTS) {
-      if (!conf.getTrimmed(name, "").isEmpty() || !conf.getPropsWithPrefix(name + ".").isEmpty()) {
-        return name;
-      }
-    }
-    for (String name : new String[] {MRJobConfig.MAP_JAVA_OPTS, MRJobConfig.REDUCE_JAVA_OPTS}) {
-      String options = conf.getTrimmed(name, conf.getTrimmed(JobConf.MAPRED_TASK_JAVA_OPTS, ""));
-      if (!options.equals(conf.getTrimmed(MRJobConfig.MR_AM_COMMAND_OPTS))) {
-        return "Java options other than the master's: " + options;
-      }
-    }
-    return null;
+  /** Loads and runs the code that reads class files, for a JVM that has time to spare. */
+  public static void rehearse() throws IOException {
+    new CodeCheck(new JobClasses()).obstacle("org.apache.hadoop.examples.WordCount$IntSumReducer");
+  }
+
+  boolean isPython() {
+    return submitted.getRaw("hlab.python.env") != null;
+  }
+
+  /** The configuration that a task in a container would read. */
+  JobConf newTaskConf() {
+    JobConf own = new JobConf(submitted);
+    own.setCredentials(new Credentials(conf.getCredentials()));
+    return own;
   }
 
   /** Hadoop allows an uber task one attempt, but {@link UberLauncher} can try again. */
   void restoreAttempts(Job job) {
     for (Task task : job.getTasks().values()) {
-      int attempts = task.getType() == TaskType.MAP ? mapAttempts : reduceAttempts;
+      boolean isMap = task.getType() == TaskType.MAP;
+      int attempts = isMap ? submitted.getMaxMapAttempts() : submitted.getMaxReduceAttempts();
       Private.set(TaskImpl.class, task, "maxAttempts", attempts);
     }
   }
 
-  /** No shuffle serves the output of maps that ran inside an earlier master, so they run again. */
-  static void forgetUberTasks(Map<TaskId, TaskInfo> recovered) {
-    if (recovered.entrySet().stream()
-        .filter(task -> task.getKey().getTaskType() == TaskType.MAP)
-        .flatMap(task -> task.getValue().getAllTaskAttempts().values().stream())
-        .anyMatch(
-            attempt ->
-                "SUCCEEDED".equals(attempt.getTaskStatus())
-                    && attempt.getShufflePort() == UberLauncher.NO_SHUFFLE)) {
-      recovered.clear();
+  private String obstacle() throws IOException {
+    String found = obstacleInSettings();
+    // hlab run's bridge gives each task's Python its environment and memory.
+    found = found != null || isPython() ? found : obstacleInTaskJvms();
+    return found != null ? found : obstacleInCode();
+  }
+
+  private String obstacleInSettings() {
+    for (String name : NEED_A_JVM) {
+      if (!conf.getTrimmed(name, "").matches("(?i)|0|-1|false")) {
+        return "the job sets " + name;
+      }
     }
+    for (String name : MASTER_ENVIRONMENTS) {
+      if (setsVariables(name) && !conf.getTrimmed(name, "").matches("HLAB_MASTER=\\w+")) {
+        return "the job sets " + name;
+      }
+    }
+    return setsVariables(MRJobConfig.MAPRED_ADMIN_USER_ENV)
+        ? "the job sets " + MRJobConfig.MAPRED_ADMIN_USER_ENV
+        : null;
+  }
+
+  private String obstacleInTaskJvms() {
+    for (String name : TASK_ENVIRONMENTS) {
+      if (setsVariables(name)) {
+        return "the job sets " + name;
+      }
+    }
+    String both = conf.get(JobConf.MAPRED_TASK_JAVA_OPTS, "");
+    List<String> masters =
+        options(MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS, conf.get(MRJobConfig.MR_AM_COMMAND_OPTS));
+    for (List<String> tasks :
+        Arrays.asList(
+            options(MRJobConfig.MAPRED_MAP_ADMIN_JAVA_OPTS, conf.get(MRJobConfig.MAP_JAVA_OPTS, both)),
+            options(
+                MRJobConfig.MAPRED_REDUCE_ADMIN_JAVA_OPTS,
+                conf.get(MRJobConfig.REDUCE_JAVA_OPTS, both)))) {
+      if (!tasks.equals(masters)) {
+        return "they have Java options other than the master's: " + String.join(" ", tasks);
+      }
+    }
+    return null;
+  }
+
+  private boolean setsVariables(String name) {
+    return !conf.getTrimmed(name, "").isEmpty() || !conf.getPropsWithPrefix(name + ".").isEmpty();
+  }
+
+  private List<String> options(String adminProperty, String users) {
+    return Arrays.stream((conf.get(adminProperty, "") + " " + users).split("\\s+"))
+        .filter(option -> !TUNING.matcher(option).matches())
+        .collect(Collectors.toList());
+  }
+
+  private String obstacleInCode() throws IOException {
+    // Hadoop loads these once for the JVM.
+    for (Class<?> service : Arrays.asList(FileSystem.class, CompressionCodec.class)) {
+      String provider = classes.provider(service);
+      if (provider != null) {
+        return "the job ships the plug-in " + provider;
+      }
+    }
+    for (Map.Entry<String, String> property : conf) {
+      // The site's other classes are for its daemons and file systems.
+      boolean isForTasks = isSetByJob(property.getKey()) || property.getKey().equals(SERIALIZATIONS);
+      String found = isForTasks ? obstacleIn(property) : null;
+      if (found != null) {
+        return found;
+      }
+    }
+    return null;
+  }
+
+  private boolean isSetByJob(String name) {
+    String[] sources = conf.getPropertySources(name);
+    return sources == null || !(sources[0].endsWith("-default.xml") || sources[0].endsWith("-site.xml"));
+  }
+
+  private String obstacleIn(Map.Entry<String, String> property) {
+    if (property.getKey().startsWith(COUNTER_LIMITS)) {
+      return "the job sets " + property.getKey();
+    }
+    // A job is often named after its driver, which no task runs.
+    if (property.getKey().endsWith("job.name") || property.getValue().length() > LONGEST_SEARCHED) {
+      return null;
+    }
+    for (String word : BETWEEN_NAMES.split(property.getValue())) {
+      String found = isClass(word) ? code.obstacle(word) : null;
+      if (found != null) {
+        return found;
+      }
+    }
+    return null;
+  }
+
+  private boolean isClass(String word) {
+    if (word.isEmpty() || word.contains("/") || !Character.isJavaIdentifierStart(word.charAt(0))) {
+      return false;
+    }
+    return classes.own(word) != null
+        || LIKE_A_CLASS.matcher(word).matches() && JobClasses.classFile(word) != null;
   }
 }

@@ -1,13 +1,16 @@
 package hlab.master;
 
+import com.google.common.base.Throwables;
 import hlab.jvm.Private;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.security.PrivilegedAction;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputFile;
@@ -18,32 +21,105 @@ import org.apache.hadoop.mapred.TaskUmbilicalProtocol;
 import org.apache.hadoop.mapred.YarnOutputFiles;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TypeConverter;
+import org.apache.hadoop.mapreduce.v2.api.records.TaskAttemptId;
+import org.apache.hadoop.mapreduce.v2.util.MRApps;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.StringUtils;
 
-/** One attempt inside the master, with its own classes, file systems, counters and files. */
+/** One attempt inside the master, with its own thread, classes, file systems and counters. */
 final class UberTask {
   private static final Log LOG = LogFactory.getLog(UberTask.class);
+  private static final PrintStream OUT = System.out;
+  private static final PrintStream ERR = System.err;
+  private static final long GRACE_MS = 1_000;
 
+  final TaskAttemptId id;
   private final Task task;
-  private final JobConf conf;
+  private final UberRules rules;
   private final TaskUmbilicalProtocol umbilical;
+  private final Consumer<String> evict;
+  private final JobConf conf;
+  private final TaskClasses classes;
+  private final Thread thread;
+  private MapOutputFile output;
+  private volatile boolean hasSucceeded;
+  private volatile boolean isCancelled;
 
+  /** Evict is called, with the reason, if the attempt turns out to need a container. */
   UberTask(
       Task task,
-      Configuration jobConf,
+      UberRules rules,
       TaskUmbilicalProtocol umbilical,
-      Map<TaskAttemptID, MapOutputFile> mapOutputs) {
+      Map<TaskAttemptID, MapOutputFile> mapOutputs,
+      Consumer<String> evict) {
     this.task = task;
-    this.conf = new JobConf(jobConf);
+    this.rules = rules;
     this.umbilical = umbilical;
+    this.evict = evict;
+    id = TypeConverter.toYarn(task.getTaskID());
+    conf = rules.newTaskConf();
+    classes = new TaskClasses(rules.classes, this::check);
+    thread = new Thread(this::runAsOwnUser, id.toString());
+    thread.setDaemon(true);
+    thread.setContextClassLoader(classes);
     if (!task.isMapTask()) {
       ((ReduceTask) task).setLocalMapFiles(mapOutputs);
     }
   }
 
-  /** Tells whether it succeeded. */
-  boolean run() {
+  void start() {
+    thread.start();
+  }
+
+  void cancel() {
+    isCancelled = true;
+    thread.interrupt();
+  }
+
+  /** Tells whether the attempt is over. A cancelled one that will not end is stopped by force. */
+  @SuppressWarnings("deprecation")
+  boolean awaitEnd(long millis) throws InterruptedException {
+    thread.join(millis);
+    if (isCancelled) {
+      thread.join(GRACE_MS);
+      thread.stop();
+      return true;
+    }
+    return !thread.isAlive();
+  }
+
+  boolean hasSucceeded() {
+    return hasSucceeded;
+  }
+
+  boolean isCancelled() {
+    return isCancelled;
+  }
+
+  /** Puts a successful map's output in place of any earlier attempt's. */
+  void addOutput(Map<TaskAttemptID, MapOutputFile> mapOutputs) {
+    if (hasSucceeded && task.isMapTask()) {
+      mapOutputs.keySet().removeIf(old -> old.getTaskID().equals(task.getTaskID().getTaskID()));
+      mapOutputs.put(task.getTaskID(), output);
+    }
+  }
+
+  /** A class that only the data names, or a computed string, is first seen when it is loaded. */
+  private void check(String className) {
+    String obstacle = rules.code.obstacle(className);
+    if (obstacle != null) {
+      leave(obstacle);
+      throw new LinkageError(obstacle);
+    }
+  }
+
+  private void leave(String reason) {
+    isCancelled = true;
+    evict.accept(reason);
+  }
+
+  private void runAsOwnUser() {
     // Hadoop caches file systems by user object, and counts their bytes in one table for the JVM.
     // The master's own keep their old rows, so the task's counters hold its work alone.
     UserGroupInformation user =
@@ -52,7 +128,9 @@ final class UberTask {
     synchronized (FileSystem.class) {
       Private.<Map<?, ?>>get(FileSystem.class, null, "statisticsTable").clear();
     }
-    return user.doAs((PrivilegedAction<Boolean>) () -> attempt(user));
+    System.setOut(new PrintStream(new CloseShieldOutputStream(OUT), true));
+    System.setErr(new PrintStream(new CloseShieldOutputStream(ERR), true));
+    hasSucceeded = user.doAs((PrivilegedAction<Boolean>) () -> attempt(user));
   }
 
   private boolean attempt(UserGroupInformation user) {
@@ -63,50 +141,58 @@ final class UberTask {
       return true;
     } catch (Throwable fault) {
       freeSortBuffer();
+      if (Throwables.getRootCause(fault) instanceof OutOfMemoryError) {
+        leave(id + " ran out of memory in the master's heap");
+      }
       report(fault);
       return false;
     } finally {
+      classes.release();
       try {
         FileSystem.closeAllForUGI(user);
       } catch (IOException fault) {
-        LOG.warn("Could not close the file systems of " + task.getTaskID(), fault);
+        LOG.warn("Could not close the file systems of " + id, fault);
       }
     }
   }
 
   private void configure() throws Exception {
-    conf.setClassLoader(new TaskClasses());
-    Thread.currentThread().setContextClassLoader(conf.getClassLoader());
     conf.setBoolean("mapreduce.task.uberized", true);
+    conf.setInt(MRJobConfig.APPLICATION_ATTEMPT_ID, 1); // a later master shares with no task
     conf.setClass(MRConfig.TASK_LOCAL_OUTPUT_CLASS, YarnOutputFiles.class, MapOutputFile.class);
     conf.setIfUnset(MRConfig.RESOURCE_CALCULATOR_PROCESS_TREE, OwnProcess.class.getName());
     Private.call(Class.forName(Child.YARN_CHILD), null, "configureLocalDirs", task, conf);
     task.localizeConfiguration(conf);
+    MRApps.setupDistributedCacheLocal(conf);
+    // It outlives the attempt, so it has a configuration that does not hold the attempt's classes.
+    output = new YarnOutputFiles();
+    output.setConf(new JobConf(conf));
+    conf.setClassLoader(classes);
     task.setConf(conf);
   }
 
   /** A map that fails may leave its spill thread waiting, and with it a third of the heap. */
   private void freeSortBuffer() {
-    for (Thread thread : Thread.getAllStackTraces().keySet()) {
-      boolean isOwn = thread.getContextClassLoader() == conf.getClassLoader();
-      if (isOwn && thread.getName().equals("SpillThread")) {
-        thread.interrupt();
+    for (Thread other : Thread.getAllStackTraces().keySet()) {
+      if (other.getContextClassLoader() == classes && other.getName().equals("SpillThread")) {
+        other.interrupt();
       }
     }
   }
 
   private void report(Throwable fault) {
-    LOG.warn("Exception running " + task.getTaskID(), fault);
+    LOG.warn("Exception running " + id, fault);
     Private.<AtomicBoolean>get(Task.class, task, "taskDone").set(true); // ends its reporter
+    if (isCancelled) {
+      return; // the master aborts a killed attempt's output
+    }
     try {
       Private.call(Task.class, task, "taskCleanup", umbilical);
     } catch (Exception later) {
       LOG.info("Exception cleaning up", later);
     }
     try {
-      if (!Thread.currentThread().isInterrupted()) {
-        umbilical.fatalError(task.getTaskID(), StringUtils.stringifyException(fault));
-      }
+      umbilical.fatalError(task.getTaskID(), StringUtils.stringifyException(fault));
     } catch (IOException | RuntimeException later) {
       LOG.warn("Could not report the failure", later);
     }

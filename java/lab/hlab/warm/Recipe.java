@@ -19,8 +19,8 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 /** The JVM that the site's settings give a master, and whether one job's master can use it. */
 final class Recipe {
   private static final String[] READ_AT_START = {
-    "PATH", "TZ", "LANG", "LC_ALL", "LD_PRELOAD", "MALLOC_ARENA_MAX", "HADOOP_HOME",
-    "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS",
+    "PATH", "TZ", "LANG", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "LD_PRELOAD", "MALLOC_ARENA_MAX",
+    "HADOOP_HOME", "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS",
   };
 
   private static final String READ_EARLY =

@@ -1,6 +1,7 @@
 package hlab.warm;
 
 import hlab.fs.LocalFiles;
+import hlab.master.UberRules;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.net.InetAddress;
@@ -97,6 +98,7 @@ final class Rehearsal extends Thread {
     counters.findCounter(JobCounter.TOTAL_LAUNCHED_MAPS).increment(1);
     counters.write(new DataOutputStream(new ByteArrayOutputStream()));
     counters.toString();
+    UberRules.rehearse();
   }
 
   private void useHdfs() throws Exception {
