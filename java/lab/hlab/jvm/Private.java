@@ -4,6 +4,7 @@ import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import sun.misc.Unsafe;
 
 /** Reaches what Hadoop and the JDK keep private. Both are locked, so the names hold. */
@@ -39,6 +40,15 @@ public final class Private {
           UNSAFE.staticFieldBase(field), UNSAFE.staticFieldOffset(field), value);
     } catch (ReflectiveOperationException fault) {
       throw new IllegalStateException(fault);
+    }
+  }
+
+  /** Sets the class's static references to null, final ones too, without initialising it. */
+  public static void clearStatics(Class<?> owner) {
+    for (Field field : owner.getDeclaredFields()) {
+      if (Modifier.isStatic(field.getModifiers()) && !field.getType().isPrimitive()) {
+        UNSAFE.putObject(UNSAFE.staticFieldBase(field), UNSAFE.staticFieldOffset(field), null);
+      }
     }
   }
 

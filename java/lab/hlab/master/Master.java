@@ -31,6 +31,7 @@ public final class Master extends MRAppMaster {
   private static final Log LOG = LogFactory.getLog(Master.class);
 
   private UberRules uber;
+  private TaskProcesses processes;
   private Allocator allocator;
 
   private Master(ContainerId container) {
@@ -66,6 +67,7 @@ public final class Master extends MRAppMaster {
   @Override
   protected void serviceInit(Configuration conf) throws Exception {
     uber = new UberRules(conf);
+    processes = new TaskProcesses(uber.isPython()); // before the first Python is started
     super.serviceInit(conf);
   }
 
@@ -98,7 +100,7 @@ public final class Master extends MRAppMaster {
 
   @Override
   protected ContainerLauncher createContainerLauncher(AppContext context) {
-    return new Launcher(context, () -> new UberLauncher(uber, allocator, listener()));
+    return new Launcher(context, () -> new UberLauncher(uber, allocator, listener(), processes));
   }
 
   @Override

@@ -1,11 +1,10 @@
 package hlab.master;
 
 import hlab.jvm.Private;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import org.apache.hadoop.io.WritableComparator;
-import org.apache.hadoop.io.WritableFactories;
 import org.apache.hadoop.util.ReflectionUtils;
 
 /** Loads the job's own classes afresh for one attempt, so that their static fields start empty. */
@@ -17,6 +16,8 @@ final class TaskClasses extends ClassLoader {
 
   private final JobClasses classes;
   private final Consumer<String> check;
+  private final List<Class<?>> defined = new ArrayList<>();
+  private boolean isReleased;
 
   /** The check sees each of the job's classes first, and throws if it must not be loaded. */
   TaskClasses(JobClasses classes, Consumer<String> check) {
@@ -33,7 +34,7 @@ final class TaskClasses extends ClassLoader {
       return loaded;
     }
     byte[] code = classes.own(name);
-    if (code != null) {
+    if (code != null && !isReleased) {
       check.accept(name);
     } else if (WITH_THE_JOB.matcher(name).matches()) {
       code = JobClasses.classFile(name);
@@ -45,19 +46,24 @@ final class TaskClasses extends ClassLoader {
     if (dot > 0 && getPackage(name.substring(0, dot)) == null) {
       definePackage(name.substring(0, dot), null, null, null, null, null, null, null);
     }
-    return defineClass(name, code, 0, code.length);
+    loaded = defineClass(name, code, 0, code.length);
+    defined.add(loaded);
+    return loaded;
   }
 
-  /** Takes the classes out of Hadoop's caches, which would keep their static fields in the heap. */
-  void release() {
-    forget(ReflectionUtils.class, "CONSTRUCTOR_CACHE");
-    forget(WritableComparator.class, "comparators");
-    forget(WritableFactories.class, "CLASS_TO_FACTORY");
-    Private.set(ReflectionUtils.class, null, "serialFactory", null);
-  }
-
-  private void forget(Class<?> owner, String cache) {
-    Map<Class<?>, ?> byClass = Private.get(owner, null, cache);
-    byClass.keySet().removeIf(type -> type.getClassLoader() == this);
+  /**
+   * Empties the static fields, which may fill much of the heap. Hadoop's caches and idle threads
+   * keep the classes themselves alive.
+   */
+  synchronized void release() {
+    isReleased = true;
+    for (Class<?> type : new ArrayList<>(defined)) {
+      try {
+        Private.clearStatics(type);
+      } catch (LinkageError missingFieldType) {
+        // Its fields stay. An attempt that then runs out of heap gets a container.
+      }
+    }
+    Private.set(ReflectionUtils.class, null, "serialFactory", null); // has the attempt's settings
   }
 }

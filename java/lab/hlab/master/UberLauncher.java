@@ -35,12 +35,13 @@ final class UberLauncher {
   private final Map<TaskAttemptID, MapOutputFile> mapOutputs = new HashMap<>();
   private UberTask running;
 
-  UberLauncher(UberRules rules, Allocator allocator, TaskUmbilicalProtocol umbilical)
+  UberLauncher(
+      UberRules rules, Allocator allocator, TaskUmbilicalProtocol umbilical, TaskProcesses processes)
       throws IOException {
     this.rules = rules;
     this.allocator = allocator;
     this.umbilical = umbilical;
-    processes = new TaskProcesses(rules.isPython());
+    this.processes = processes;
   }
 
   synchronized void handle(ContainerLauncherEvent event) {

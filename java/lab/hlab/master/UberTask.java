@@ -63,6 +63,8 @@ final class UberTask {
     thread = new Thread(this::runAsOwnUser, id.toString());
     thread.setDaemon(true);
     thread.setContextClassLoader(classes);
+    // The master's own handler would end the JVM.
+    thread.setUncaughtExceptionHandler((ended, fault) -> LOG.warn("Stopped " + id, fault));
     if (!task.isMapTask()) {
       ((ReduceTask) task).setLocalMapFiles(mapOutputs);
     }
@@ -147,12 +149,12 @@ final class UberTask {
       report(fault);
       return false;
     } finally {
-      classes.release();
       try {
         FileSystem.closeAllForUGI(user);
       } catch (IOException fault) {
         LOG.warn("Could not close the file systems of " + id, fault);
       }
+      classes.release();
     }
   }
 
