@@ -155,6 +155,11 @@ def test_a_row_of_totals_is_not_the_largest_count(run_job):
     assert run_job("top-n", "ash\t4\nelm\t3\nTotal\t7", options=["--top", 1]).lines == ["ash\t4"]
 
 
+def test_a_column_cannot_be_named_without_a_header(run_job):
+    with pytest.raises(JobFailed, match=r"no column is named team\. It has no header"):
+        run_job("stats", "A,1\nB,2", options=["--group", "team", "--value", "pay"])
+
+
 def test_a_name_alone_may_be_a_title(run_job):
     with pytest.raises(JobFailed, match=r"line 1, .* has 1 field.*start it with '# '"):
         run_job("group-by-initial", "Staff list\t\nAda\t5\nBo\t6")

@@ -11,7 +11,7 @@ from hadoop_lab.flow.survey import Fact, Facts, Reader, Records, answers
 from hadoop_lab.flow.tables import cells, rows
 from hadoop_lab.flow.tables.columns import Column, Rest, words
 from hadoop_lab.flow.tables.form import NUMBER, Form
-from hadoop_lab.flow.tables.layout import Layout, Schema, find_header
+from hadoop_lab.flow.tables.layout import Layout, Schema, find_header, is_words
 from hadoop_lab.flow.tables.style import IF_DATA, NAME_SEPARATOR, Style, Witness, stated
 from hadoop_lab.flow.tally import Tally
 from hadoop_lab.task.lines import TextFile
@@ -117,7 +117,8 @@ class AnyOf(Reader):
         way, layout = max(self._layouts(file, must=True).items(), key=lambda each: each[1].found)
         way = way if way in layouts else next(iter(layouts))
         if layouts[way].fault and layout.header:
-            raise JobError(layouts[way].fault if layouts[way].header else layout.fault)
+            is_header = not layouts[way].header and is_words(layout.header.cells)
+            raise JobError(layout.fault if is_header else layouts[way].fault)
         return way, (row.separator, len(row.cells)) if (row := layout.header) else ("\t", 1)
 
 
