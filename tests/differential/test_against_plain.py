@@ -39,7 +39,7 @@ def test_a_seed_always_gives_the_same_case():
 
 def test_the_sample_has_each_kind_of_job():
     assert traits(range(1, 301), "pydoop") - traits(SAMPLE, "pydoop") == set(RARE)
-    assert {"old-api", "static-state", "locale", "tuple-value"} <= traits(SAMPLE, "java")
+    assert {"old-api", "static-state", "temporary-file", "tuple-value"} <= traits(SAMPLE, "java")
     assert {"combiner", "counters"} <= traits(SAMPLE, "streaming")
     shared = [case for case in map(generate, SAMPLE) if len(case.inputs) > MANY_FILES]
     assert {case.reducers > 0 for case in shared if case.has("helper-state")} == {False, True}

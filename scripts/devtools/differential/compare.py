@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import PurePath
 
 from devtools.differential.case import Case, Run
-from devtools.differential.java_jobs import JVM_STATE
+from devtools.differential.java_jobs import NEED_CONTAINERS
 from devtools.differential.properties import NEED_JAVA
 
 Records = dict[str, list[bytes]]  # by file
@@ -73,7 +73,7 @@ def _check_mode(case: Case, way: str, run: Run, verdict: Verdict) -> None:
     if way == "containers" and (run.uber or not run.maps):
         verdict.faults.append("containers: the counters show no task in a container")
     if way == "uber" and not run.uber:
-        if case.has("large", *JVM_STATE) or run.maps > _UBER_MAPS[case.kind]:
+        if case.has("large", *NEED_CONTAINERS) or run.maps > _UBER_MAPS[case.kind]:
             verdict.notes.append("not fit for uber mode")
         else:
             verdict.faults.append("uber: the counters show no task in the application master")

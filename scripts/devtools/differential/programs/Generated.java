@@ -31,7 +31,7 @@ public class Generated extends Configured implements Tool {
     Logic logic = new Logic(getConf());
     JobConf conf = new JobConf(getConf(), Generated.class);
     conf.setMapOutputKeyClass(logic.key("").getClass());
-    conf.setMapOutputValueClass(logic.value(0).getClass());
+    conf.setMapOutputValueClass(logic.form.type());
     if (logic.has("old-api")) {
       conf.setMapperClass(OldMapper.class);
       conf.setReducerClass(OldReducer.class);
@@ -88,7 +88,8 @@ public class Generated extends Configured implements Tool {
     @Override
     protected void reduce(Object key, Iterable<Writable> values, Context context)
         throws IOException, InterruptedException {
-      context.write(key, new Logic(context.getConfiguration()).value(Logic.sum(values.iterator())));
+      Logic logic = new Logic(context.getConfiguration());
+      context.write(key, logic.value(logic.sum(values.iterator())));
     }
   }
 
@@ -158,7 +159,7 @@ public class Generated extends Configured implements Tool {
     public void reduce(
         Object key, Iterator<Writable> values, OutputCollector<Object, Object> output, Reporter r)
         throws IOException {
-      output.collect(key, logic.value(Logic.sum(values)));
+      output.collect(key, logic.value(logic.sum(values)));
     }
   }
 
