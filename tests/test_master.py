@@ -187,6 +187,7 @@ def test_a_killed_master_is_run_again(probe, tmp_path):
         (COLD, {}, False),
         ("probe.failures=1", {}, True),
         ("mapreduce.map.env=PROBE=set", {"variable": "set"}, True),
+        ("yarn.app.mapreduce.am.env=PROBE=master", {}, True),
         ("mapreduce.map.java.opts=-Xmx300m -Dprobe=set", {"property": "set"}, True),
         ("yarn.app.mapreduce.am.command-opts=-Xmx300m", {}, False),
     ],

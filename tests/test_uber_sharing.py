@@ -195,6 +195,7 @@ BODIES = {
     'void f() { WritableName.setName(Text.class, "x"); }': "WritableName.setName",
     "void f() { WritableComparator.define(Text.class, null); }": "WritableComparator.define",
     "void f() { WritableFactories.setFactory(Text.class, null); }": "WritableFactories.setFactory",
+    "Object o = org.apache.commons.lang.SerializationUtils.clone(1);": "SerializationUtils.clone",
     "Object o = new ArrayWritable(ObjectWritable.class);": "ObjectWritable",
     'void f() { org.apache.hadoop.mapreduce.lib.map.RegexMapper.GROUP = ""; }': "RegexMapper.GROUP",
     "void f() throws Exception { org.apache.hadoop.fs.FileSystem.closeAll(); }": ".closeAll",

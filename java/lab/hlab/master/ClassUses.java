@@ -108,7 +108,8 @@ final class ClassUses extends ClassVisitor {
   }
 
   @Override
-  public MethodVisitor visitMethod(int access, String name, String descriptor, String generic, String[] thrown) {
+  public MethodVisitor visitMethod(
+      int access, String name, String descriptor, String generic, String[] thrown) {
     Method method = new Method(access, name, descriptor);
     declared.add(method.signature);
     methods.add(method);

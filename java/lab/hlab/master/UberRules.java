@@ -108,7 +108,11 @@ public final class UberRules {
       }
     }
     for (String name : MASTER_ENVIRONMENTS) {
-      if (setsVariables(name) && !conf.getTrimmed(name, "").matches("HLAB_MASTER=\\w+")) {
+      String variables = conf.getTrimmed(name, "");
+      boolean isForAll =
+          variables.equals(conf.getTrimmed(MRJobConfig.MAP_ENV))
+              && variables.equals(conf.getTrimmed(MRJobConfig.REDUCE_ENV));
+      if (setsVariables(name) && !isForAll && !variables.matches("HLAB_MASTER=\\w+")) {
         return "the job sets " + name;
       }
     }
