@@ -1,5 +1,6 @@
 """The kit's application master and its waiting JVM, against Hadoop's own master and containers."""
 
+import contextlib
 import os
 import re
 import signal
@@ -55,11 +56,12 @@ class Probe:
         return client, int(pid)
 
     def waiting_jvms(self):
-        return [
-            pid
-            for pid in cluster_pids(self.lab.root)
-            if "/warm-master/" in os.path.realpath(f"/proc/{pid}/cwd")
-        ]
+        found = []
+        for pid in cluster_pids(self.lab.root):
+            with contextlib.suppress(OSError):  # it has just ended
+                if "/warm-master/" in os.readlink(f"/proc/{pid}/cwd"):
+                    found.append(pid)
+        return found
 
     @property
     def was_warm(self):
