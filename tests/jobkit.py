@@ -11,6 +11,8 @@ _COMPONENTS = {
     "Reducer": "reducer_class",
     "Combiner": "combiner_class",
     "Partitioner": "partitioner_class",
+    "Reader": "record_reader_class",
+    "Writer": "record_writer_class",
 }
 SUM = """
 class Reducer(api.Reducer):

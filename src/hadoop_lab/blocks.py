@@ -12,7 +12,7 @@ from hadoop_lab.commands import readiness
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit import splits
 from hadoop_lab.submit.engine import File
-from hadoop_lab.task.lines import is_compressed
+from hadoop_lab.task.file_formats import is_compressed
 from hadoop_lab.task.spec import Piece
 
 

@@ -43,6 +43,7 @@ def test_print_and_breakpoint_reach_the_console_without_a_jvm(lab, tmp_path):
     [
         "mapreduce.job.inputformat.class=org.example.Format",
         "mapred.output.key.comparator.class=org.example.Format",
+        "mapreduce.input.pathFilter.class=org.example.Format",
     ],
 )
 def test_java_classes_are_refused_by_name(lab, tmp_path, setting):

@@ -9,9 +9,9 @@ from hadoop_lab.local.testing import JobFailed
 from hadoop_lab.submit import job_files
 from hadoop_lab.submit.engine import File
 from hadoop_lab.submit.request import Request
-from hadoop_lab.submit.splits import plan_splits
+from hadoop_lab.submit.splits import Reading, plan_splits
 from hadoop_lab.task.spec import MB
-from tests.jobkit import FIELDS, SUM, WORDS, write_job
+from tests.jobkit import FIELDS, SUM, WORDS, here_and_on_cluster, write_job
 
 HEAD = f"import sys\nfrom pydoop.mapreduce import api, pipes\n{WORDS}{SUM}"
 START = "pipes.run_task(pipes.Factory(Mapper, Reducer))"
@@ -36,7 +36,9 @@ def test_entry_points_in_a_crlf_file_without_a_run_bit(run_job, tmp_path, name, 
     ("code", "message"),
     [
         (HEAD, "never calls pipes.run_task"),
-        ("print 'hello'", r"(?s)line 1.*SyntaxError: Missing parentheses"),
+        ("print 'hello'", r"(?s)line 1.*SyntaxError: Missing parentheses.*hlab convert"),
+        (f"{HEAD.replace('word, 1', 'unicode(word), 1')}{START}", "(?s)NameError.*hlab convert"),
+        (f"{HEAD}{START}\n{START}", r"calls run_task\(\) twice"),
         (f"{HEAD}{START[:-1]}, raw_value=True)", "no keyword 'raw_value'"),
         (f"{HEAD}{START.replace('Reducer', 'combiner_class=Reducer')}", "combiner but no reducer"),
     ],
@@ -60,6 +62,46 @@ def test_a_file_takes_only_the_neighbours_that_it_names(tmp_path):
     request = Request(str(tmp_path / "job.py"), [], properties={"my.file": "chosen.txt"})
     assert set(job_files.gather(request)[1]) == set(list(files)[:6])
     assert set(job_files.gather(request._replace(job=str(tmp_path)))[1]) == set(files)
+
+
+STOPPING = """
+import glob, os
+from pathlib import Path
+class Mapper(api.Mapper):
+    def map(self, context):
+        stop = [Path(name).read_text() for name in {search}]
+        for word in context.value.split():
+            if word not in stop:
+                context.emit(word, 1)
+"""
+
+
+@pytest.mark.parametrize(
+    ("search", "on_cluster"),
+    [
+        ("glob.glob('stop/*.txt')", True),
+        ("glob.glob('*/*.txt')", False),
+        ("Path(__file__).parent.rglob('*.txt')", False),
+        ("glob.glob(os.path.join('stop', '*'))", False),
+        ("[f'{top}/{n}' for top, _, names in os.walk('.') for n in names if 'e' in n]", False),
+        ("filter(os.path.exists, ['stop/' + 'ne'[::-1] + '.txt'])", False),
+    ],
+)
+def test_files_that_a_job_searches_for_are_sent(run_job, tmp_path, search, on_cluster):
+    job = write_job(tmp_path, STOPPING.format(search=search))
+    (job.parent / "stop").mkdir()
+    (job.parent / "stop/en.txt").write_text("red")
+    assert run_job(job, "red fish", on_cluster=on_cluster).lines == ["fish\t1"]
+
+
+@here_and_on_cluster
+def test_a_file_that_was_not_sent_is_not_taken_for_absent(run_job, tmp_path, on_cluster):
+    job = write_job(
+        tmp_path, STOPPING.format(search="filter(os.path.exists, context.value.split())")
+    )
+    (job.parent / "fish").write_text("red")
+    with pytest.raises(JobFailed, match="looked for fish, which is beside it but was not sent"):
+        run_job(job, "red fish", on_cluster=on_cluster)
 
 
 def test_uber_mode_and_containers_agree(run_job, tmp_path):
@@ -117,7 +159,8 @@ def test_several_uber_reducers_survive_a_shuffle_on_disk(run_job):
 )
 def test_splits_follow_the_work(sizes, name, workers, maps):
     cores = {"yarn.nodemanager.resource.cpu-vcores": "4"}
-    splits = plan_splits([File(name, name, size, 128 * MB) for size in sizes], cores, workers)
+    files = [File(name, name, size, 128 * MB) for size in sizes]
+    splits = plan_splits(files, cores, workers, Reading(any_splits=True))
     assert len(splits) == maps
     assert sum(piece.length for split in splits for piece in split) == sum(sizes)
 

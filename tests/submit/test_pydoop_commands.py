@@ -53,7 +53,7 @@ def test_submit_with_caches_and_a_java_comparator(lab, pydoop, tmp_path):
     comparator = "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator"
     output = pydoop(
         *("submit", "--upload-file-to-cache", job, "--python-zip", "modules.zip"),
-        *("--cache-file", f"{folder}/side#linked", "--set-env", 'ODD=$(a) "b" ${c}'),
+        *("--cache-file", f"{folder}/side#linked", "--set-env", r'ODD=\$(a) "b" \${c}'),
         *("-D", f"mapreduce.job.output.key.comparator.class={comparator}"),
         *("-D", "mapreduce.partition.keycomparator.options=-k1,1nr", "job"),
         text="9 100 10 9",
@@ -66,7 +66,7 @@ def test_unknown_flags_are_refused_and_pretend_runs_nothing(lab, tmp_path):
     ended = lab.run("pydoop", "submit", "--bogus-flag=3", job, "in", "out", check=False)
     assert ended.returncode == 2 and "--bogus-flag" in ended.stderr
     shown = lab.run("pydoop", "submit", "--pretend", "--num-reducers", "3", job, "in", "out")
-    assert json.loads(shown.stdout)["reducers"] == 3
+    assert json.loads(shown.stdout)["properties"]["mapreduce.job.reduces"] == "3"
 
 
 @pytest.mark.parametrize(

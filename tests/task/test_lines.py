@@ -1,6 +1,11 @@
 import bz2
 import gzip
+import io
+import lzma
+import pickle
+import random
 import re
+import tarfile
 import zlib
 from itertools import pairwise
 from types import SimpleNamespace
@@ -9,17 +14,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hadoop_lab.task import file_formats
 from hadoop_lab.task import lines as module
 from hadoop_lab.task.lines import Lines
 from hadoop_lab.task.spec import DELIMITER, ENCODING, RECORD_LIMIT, JobError, Piece
 
 
-def read(data, cuts=(), name="a.txt", conf=None):
+def read(data, cuts=(), name="a.txt", conf=None, raw=False):
     host = SimpleNamespace(read=lambda _, offset, size: data[offset : offset + size])
     found = []
     for start, end in pairwise(sorted({0, *cuts, len(data)})):
         piece = Piece(name, name, start, end - start, len(data))
-        for offsets, lines in Lines(host, piece, conf or {}, raw=False).batches():
+        for offsets, lines in Lines(host, piece, conf or {}, raw).batches():
             found += zip(offsets, lines, strict=False)
     return found
 
@@ -56,6 +62,7 @@ def test_a_split_may_start_inside_a_long_line(length):
     [
         ("\ufeffcafé\r\ntea".encode(), {}),
         (gzip.compress("café\n".encode()) + gzip.compress(b"tea\n"), {"name": "a.GZ"}),
+        ("café\ntea".encode(), {"name": "a.GZ"}),
         (bz2.compress("\ufeffcafé\ntea\n".encode()), {"name": "a.bz2"}),
         (zlib.compress("café\ntea\n".encode()), {"name": "a.deflate"}),
         ("café\ntea\n".encode("latin-1"), {"conf": {ENCODING: "latin-1"}}),
@@ -84,3 +91,83 @@ def test_text_as_people_save_it(data, keywords):
 def test_what_is_not_text_is_named(data, name, message):
     with pytest.raises(JobError, match=message):
         read(data, name=name)
+
+
+CODECS = {"a.gz": gzip.compress, "a.bz2": bz2.compress, "a.deflate": zlib.compress}
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(
+    st.sampled_from(list(CODECS)),
+    st.lists(st.lists(st.text("ab é", max_size=40), max_size=9), min_size=1, max_size=4),
+    st.integers(1, 60),
+)
+def test_every_stream_of_a_compressed_file_is_read(name, streams, chunk):
+    data = b"".join(CODECS[name]("".join(f"{it}\n" for it in part).encode()) for part in streams)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(module, "_CHUNK", chunk)
+        patch.setattr(file_formats, "_CHUNK", chunk)
+        assert texts(data, name=name) == [line for part in streams for line in part]
+
+
+@pytest.mark.parametrize("name", CODECS)
+@pytest.mark.parametrize("tail", ["text", "half a stream"])
+def test_nothing_after_a_stream_is_dropped(name, tail):
+    whole = CODECS[name](b"tea\n")
+    with pytest.raises(JobError, match="damaged"):
+        read(whole + (b"more tea\n" if tail == "text" else whole[:-3]), name=name)
+
+
+def tar_of(content):
+    stream = io.BytesIO()
+    with tarfile.open(fileobj=stream, mode="w") as archive:
+        entry = tarfile.TarInfo("book.txt")
+        entry.size = len(content)
+        archive.addfile(entry, io.BytesIO(content))
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("data", "name", "message"),
+    [
+        (gzip.compress(tar_of(b"tea\n" * 99_999)), "a.tar.gz", "a tar archive"),
+        (bz2.compress(b"tea\n"), "a", "bzip2 data"),
+        (zlib.compress(b"tea\n"), "a", "zlib data"),
+        (lzma.compress(b"tea\n"), "a", "xz data"),
+        (gzip.compress(gzip.compress(b"tea\n")), "a.gz", "gzip data"),
+        (b"\x28\xb5\x2f\xfd\x20\x04\x21\0\0tea\n", "a", "Zstandard"),
+        (b"\0\0\0\4\0\0\0\6\4\x0ctea\n", "a", "binary data"),
+        (b"PAR1\x15\x04\x15\x10tea\nPAR1", "a", "Parquet"),
+        (b"%PDF-1.7\ntea\n", "a", "PDF"),
+        (pickle.dumps(["tea"]), "a", "a pickle"),
+        *((random.Random(n).randbytes(300), "a", "not text") for n in range(20)),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_binary_file_is_mapped_only_as_raw_bytes(data, name, message):
+    with pytest.raises(JobError, match=message):
+        read(data, name=name)
+    assert all(type(line) is bytes for line in texts(data, name=name, raw=True))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ORCHID PAR1",
+        "BZh no",
+        "a\1b\2c",
+        "name\0value",
+        "\x1b[31mred",
+        "\udcff\udce9t\udce9",
+        "a\x1a",
+    ],
+)
+def test_odd_text_is_still_text(line):
+    assert texts(line.encode(errors="surrogateescape")) == [line]
+
+
+def test_a_delimiter_is_found_in_text_of_any_encoding():
+    conf = {ENCODING: "latin-1", DELIMITER: "§"}
+    assert texts("é§b".encode("latin-1"), conf=conf) == ["é", "b"]
+    # In Shift JIS, the second byte of this character is that of a bar.
+    assert texts("ポ|b".encode("sjis"), conf={ENCODING: "sjis", DELIMITER: "|"}) == ["ポ", "b"]

@@ -106,12 +106,41 @@ def test_values_stream_and_can_be_read_once(run_job, tmp_path):
             write_job(tmp_path, "from itertools import islice", WORDS, reducer), "a a a b"
         )
 
-    in_slices = "[len(s) for s in iter(lambda: list(islice(context.values, 2)), [])]"
+    in_slices = "[len(s) for s in iter(lambda v=iter(context.values): list(islice(v, 2)), [])]"
     assert reducing(in_slices).lines == ["a\t[2, 1]", "b\t[1]"]
     assert reducing("next(context.values) + 10 * sum(context.values)").lines == ["a\t21", "b\t1"]
     assert reducing("0").count("REDUCE_INPUT_RECORDS") == 4
-    with pytest.raises(JobFailed, match="can be read only once"):
-        reducing("sum(context.values) / len(list(context.values))")
+    for second in ("len(list(context.values))", "list(islice(context.values, 3))"):
+        with pytest.raises(JobFailed, match="can be read only once"):
+            reducing(f"(sum(context.values), {second})")
+
+
+@pytest.mark.parametrize(
+    ("parts", "on_cluster"),
+    [
+        ([WORDS.replace("context.emit(word, 1)", "yield word, 1"), SUM], True),
+        ([WORDS.replace("context.emit(word, 1)", "yield word, 1")], False),
+        ([WORDS.replace("def map", "async def map"), SUM], False),
+        ([WORDS.replace("context.emit(word, 1)", "return word, 1"), SUM], False),
+        ([WORDS.replace("context.emit(word, 1)", "return [(word, 1)]")], False),
+        ([WORDS.replace("context.emit(word, 1)", "return ((w, 1) for w in word)")], False),
+        ([WORDS, SUM.replace("context.emit", "yield ")], False),
+        ([WORDS, SUM.replace("context.emit", "return ")], False),
+        (
+            [WORDS, SUM, SUM.replace("Reducer(", "Combiner(").replace("context.emit", "yield")],
+            False,
+        ),
+        ([WORDS + "    def close(self):\n        yield 'a', 1"], False),
+    ],
+)
+def test_records_that_are_yielded_or_returned_are_not_lost(run_job, tmp_path, parts, on_cluster):
+    with pytest.raises(JobFailed, match=r"Call context.emit\(key, value\)"):
+        run_job(write_job(tmp_path, *parts), "a b", on_cluster=on_cluster)
+
+
+def test_a_method_that_emits_may_return_anything(run_job, tmp_path):
+    mapper = WORDS.replace("context.emit(word, 1)", "return [context.emit(word, 1), None]")
+    assert run_job(write_job(tmp_path, mapper, SUM), "a").lines == ["a\t1"]
 
 
 def test_a_job_without_a_reducer_is_map_only_unless_asked(run_job, tmp_path):
@@ -151,14 +180,14 @@ def test_many_odd_files_share_tasks_but_not_mappers(run_job, tmp_path, on_cluste
         def map(self, context):
             self.lines.append(context.value)
         def close(self):
-            self.context.emit(self.name, (self.context.job_conf["mapreduce.job.maps"], *self.lines))
+            self.context.emit(self.name, (1, *self.lines))
     """
     files = {f"{n:02}.txt": [f"line {n}"] for n in range(17)}
     odd = {"a b/é [1],:.txt": "\ufeffx\r\ny", "empty": "", "z.gz": gzip.compress(b"caf\xe9\n")}
     hidden = {"_notes": "no", ".secret": "no", "_SUCCESS": ""}
     job = write_job(tmp_path, mapper)
     result = run_job(job, files | odd | hidden, properties=FIELDS, on_cluster=on_cluster)
-    assert result.lines == [
+    assert sorted(result.lines) == [
         *(f"{n:02}.txt\t1\tline {n}" for n in range(17)),
         *("a b/é [1],:.txt\t1\tx\ty", "empty\t1", "z.gz\t1\tcaf\udce9"),
     ]

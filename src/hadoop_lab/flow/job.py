@@ -1,12 +1,15 @@
 """Steps, chained. Each is a MapReduce job of its own, run when its records are first needed."""
 
 import pickle
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import takewhile
 from typing import Any, Protocol, TypeVar
 
 from pydoop.mapreduce import api, pipes
 
+from hadoop_lab.flow.survey import Reader
 from hadoop_lab.flow.tally import require_rows
 from hadoop_lab.task.lines import TextFile
 from hadoop_lab.task.spec import SAMPLE_SIZE, Counters, JobError, Step
@@ -28,6 +31,8 @@ class Runner(Protocol):
 
     def files(self, source: Any) -> list[tuple[str, Any]]: ...
 
+    def sizes(self, source: Any) -> list[int]: ...
+
     def read(self, source: Any) -> Iterator[tuple[Any, Any]]: ...
 
     def write_records(self, records: Sequence[tuple[Any, Any]]) -> None: ...
@@ -38,6 +43,15 @@ class Runner(Protocol):
 class IdentityMapper(api.Mapper):  # type: ignore[misc]
     def map(self, context: Any) -> None:
         context.emit(context.key, context.value)
+
+
+class EmitEach(api.Reducer):  # type: ignore[misc]
+    """Each value is a list of records."""
+
+    def reduce(self, context: Any) -> None:
+        for records in context.values:
+            for key, value in records:
+                context.emit(key, value)
 
 
 class Data:
@@ -63,7 +77,7 @@ class Data:
     def counters(self) -> Counters:
         """The step's counters, by (group, name)."""
         self._ready()
-        return self._counters or {}
+        return Counter() if self._counters is None else self._counters
 
     @property
     def files(self) -> list[tuple[str, "Data"]]:
@@ -94,7 +108,7 @@ class Job:
     def step(
         self,
         data: Data | Sequence[Data],
-        mapper: type = IdentityMapper,
+        mapper: type | None = None,
         reducer: type | None = None,
         *,
         combiner: type | None = None,
@@ -107,6 +121,7 @@ class Job:
         name: str | None = None,
     ) -> Data:
         """Describe a step; docs/library.md explains each keyword."""
+        mapper = mapper or IdentityMapper
         inputs = [data] if isinstance(data, Data) else list(data)
         if total_order and partitioner:
             raise JobError("A step can have total_order or a partitioner, but not both.")
@@ -125,10 +140,15 @@ class Job:
 
         def make(final: bool) -> tuple[Any, Counters]:
             sources = [source for each in inputs for source in each._ready()]
-            ranged = step
+            ready = step
+            texts = [each for each in inputs if each._counters is None]
+            if texts and isinstance(step.records, Reader):
+                sizes = [n for each in texts for s in each._sources for n in self._runner.sizes(s)]
+                reader = step.records.settled(sizes, partial(self.step, texts))
+                ready = step._replace(records=reader)
             if total_order and count > 1:
-                ranged = step._replace(boundaries=self._boundaries(sources, step, count, title))
-            source, counters = self._runner.run_step(sources, ranged, count, title, final)
+                ready = ready._replace(boundaries=self._boundaries(sources, ready, count, title))
+            source, counters = self._runner.run_step(sources, ready, count, title, final)
             require_rows(counters)
             return source, counters
 

@@ -1,16 +1,18 @@
 """What Hadoop's JVM does for a task, done with local files."""
 
 import os
-import pickle
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
 from hadoop_lab.local.sorting import Sorter, merged
-from hadoop_lab.submit.engine import Outcome, Plan
+from hadoop_lab.submit.engine import Plan
 from hadoop_lab.submit.local_files import to_path
-from hadoop_lab.task.spec import Counters, JobError
+from hadoop_lab.task import failure
+from hadoop_lab.task.forking import Reply
+from hadoop_lab.task.spec import BASENAME, Counters, JobError, Piece
 
 
 def _hadoop_hash(key: bytes) -> int:
@@ -23,32 +25,42 @@ def _hadoop_hash(key: bytes) -> int:
 
 class LocalHost:
     def __init__(
-        self, plan: Plan, conf: dict[str, str], shuffle: Path, kind: str, number: int
+        self,
+        plan: Plan,
+        site: Mapping[str, str],
+        shuffle: Path,
+        kind: str,
+        number: int,
+        pieces: list[Piece],
+        reply: Reply,
     ) -> None:
-        assert plan.splits is not None
-        self.plan, self.shuffle_folder, self.kind, self.number = plan, shuffle, kind, number
-        self.site = conf
-        self.pieces = plan.splits[number] if kind == "m" else []
-        self.raw_split = b""
-        self.result_file = shuffle / "result"
+        self.plan, self.shuffle_folder, self.number = plan, shuffle, number
+        self.pieces, self.raw_split, self._reply = pieces, b"", reply
         self.sorter = Sorter(shuffle, f"{number:06}", plan.spec.buffer_bytes)
-
-    @property
-    def conf(self) -> dict[str, str]:
-        task = f"local_0001_{self.kind}_{self.number:06}"
-        return {
-            **self.site,
+        task = f"local_0001_{kind}_{number:06}"
+        self.conf = {
+            **site,
             "mapreduce.framework.name": "local",
             "mapreduce.job.id": "job_local_0001",
-            "mapreduce.job.maps": str(len(self.plan.splits or ())),
-            "mapreduce.job.reduces": str(self.plan.reducers),
+            "mapreduce.job.name": plan.name,
             "mapreduce.task.id": f"task_{task}",
             "mapreduce.task.attempt.id": f"attempt_{task}_0",
-            "mapreduce.task.ismap": str(self.kind == "m").lower(),
-            "mapreduce.task.partition": str(self.number),
-            "mapreduce.task.output.dir": self.plan.output,
-            "mapreduce.output.fileoutputformat.outputdir": self.plan.output,
+            "mapreduce.task.ismap": str(kind == "m").lower(),
+            "mapreduce.task.partition": str(number),
+            "mapreduce.task.output.dir": plan.output,
+            "mapreduce.output.fileoutputformat.outputdir": plan.output,
         }
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """A full disk is no fault of the job's line that happened to emit last."""
+        try:
+            yield
+        except OSError as fault:
+            self.fail(failure.cannot_write(fault, str(self.shuffle_folder)))
+
+    def announce(self, piece: Piece) -> None:
+        """Only Java has to be told."""
 
     def read(self, path: str, offset: int, size: int) -> bytes:
         try:
@@ -58,17 +70,19 @@ class LocalHost:
             raise JobError(f"{fault.strerror}.") from None
 
     def batches(self) -> Iterator[list[bytes]]:
-        return merged(self.shuffle_folder, self.number)
+        with self._writing():
+            yield from merged(self.shuffle_folder, self.number)
 
     def shuffle(self, records: list[bytes], partitions: list[int] | None) -> None:
         keys, reducers = records[::2], self.plan.reducers
         if partitions is None:
             partitions = [_hadoop_hash(key) % reducers if reducers > 1 else 0 for key in keys]
-        self.sorter.add(partitions, keys, records[1::2])
+        with self._writing():
+            self.sorter.add(partitions, keys, records[1::2])
 
-    def write_block(self, block: bytes) -> None:
-        name = self.plan.spec.properties.get("mapreduce.output.basename", "part")
-        with open(to_path(self.plan.output) / f"{name}-{self.kind}-{self.number:05}", "ab") as file:
+    def write_block(self, part: str, block: bytes) -> None:
+        name = f"{self.plan.spec.properties.get(BASENAME, 'part')}-{part}"
+        with self._writing(), open(to_path(self.plan.output) / name, "ab") as file:
             file.write(block)
 
     def write_records(self, records: list[bytes]) -> None:
@@ -77,16 +91,11 @@ class LocalHost:
     def report(self, progress: float, status: str, counters: Counters) -> None:
         """Nothing times out here."""
 
-    def finish(self, counters: Counters, notes: list[str]) -> None:
-        try:
+    def finish(self) -> None:
+        with self._writing():
             self.sorter.spill()
-        except OSError as fault:
-            self.fail(f"Sorting the mapper's output failed: {fault}")
-        self.result_file.write_bytes(pickle.dumps(Outcome(counters, notes)))
 
     def fail(self, explanation: str) -> NoReturn:
-        try:
+        with suppress(OSError, ValueError):
             sys.stdout.flush()
-            self.result_file.write_bytes(pickle.dumps(explanation))
-        finally:
-            os._exit(1)
+        self._reply(explanation)

@@ -1,6 +1,7 @@
 """Runs one Request on the jobs' Python; see request.command."""
 
 import contextlib
+import errno
 import json
 import os
 import signal
@@ -10,29 +11,44 @@ from hadoop_lab import output
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit.engine import Engine
+from hadoop_lab.submit.leftovers import RunFolder
 from hadoop_lab.submit.request import Request
+from hadoop_lab.task import failure
 
 
-def _engine(request: Request) -> Engine:
+def _engine(home: Home, request: Request, run: RunFolder) -> Engine:
     if request.local or request.show_help or request.pretend:
         from hadoop_lab.local.engine import LocalEngine
 
-        return LocalEngine(Home(), request)
+        return LocalEngine(home, request, run)
     from hadoop_lab.submit.cluster_engine import ClusterEngine
 
-    return ClusterEngine(Home(), request)
+    return ClusterEngine(home, request, run)
+
+
+def _run(request: Request) -> None:
+    run = RunFolder.make(home := Home())
+    try:
+        # The engine comes first: a JVM starts meanwhile, and local tasks must not see the job.
+        with contextlib.closing(_engine(home, request, run)) as engine:
+            from hadoop_lab.submit import driver
+
+            driver.run(request, engine, run.path)
+    except OSError as fault:
+        if fault.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise LabError(failure.cannot_write(fault, str(run.path))) from None
+    finally:
+        run.clear()
 
 
 def main() -> int:
     request = Request(**json.loads(sys.argv[1]))._replace(words=sys.argv[2:])
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) != signal.SIG_IGN or stop == signal.SIGINT:
+            signal.signal(stop, signal.default_int_handler)
     try:
-        # The engine comes first, so that a JVM starts while Python imports Pydoop and the job.
-        with contextlib.closing(_engine(request)) as engine:
-            from hadoop_lab.submit import driver
-
-            driver.run(request, engine)
+        _run(request)
     except LabError as fault:
         output.error(str(fault))
         return fault.exit_code

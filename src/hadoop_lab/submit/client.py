@@ -62,11 +62,15 @@ class Client:
                 progress(*reply["progress"])
         self._log.seek(max(0, os.fstat(self._log.fileno()).st_size - 3000))
         said = self._log.read().decode(errors="replace").strip()
-        raise LabError(f"Hadoop's client ended early. Check the cluster: hlab status\n{said}")
+        raise LabError(
+            f"Hadoop's client ended early, so the job is stopped. Check the cluster: hlab status"
+            f"\n{said}"
+        )
 
-    def close(self) -> None:
-        """Hang up, and wait while it kills any running application and tidies up."""
+    def close(self) -> bool:
+        """Hang up, and tell whether it then killed any running application and tidied up."""
         try:
             self._process.communicate(timeout=60)
         except (subprocess.TimeoutExpired, KeyboardInterrupt):
             self._process.kill()
+        return self._process.returncode == 0

@@ -1,9 +1,9 @@
 """Runs steps as YARN applications."""
 
+import contextlib
 import os
 import pickle
 import re
-import shutil
 import tempfile
 import zlib
 from base64 import b64encode
@@ -14,13 +14,14 @@ from hadoop_lab import output as console
 from hadoop_lab.cluster import room
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError
-from hadoop_lab.submit import local_files, missing
+from hadoop_lab.submit import file_systems, leftovers, local_files, missing
 from hadoop_lab.submit.client import Client
-from hadoop_lab.submit.engine import File, Listing, Outcome, Plan
+from hadoop_lab.submit.engine import File, Listing, Plan, Published
 from hadoop_lab.submit.job_conf import job_conf
 from hadoop_lab.submit.progress import Progress
 from hadoop_lab.submit.request import Request
-from hadoop_lab.task.spec import FILES_LINK, SPEC_FILE, SPEC_PROPERTY
+from hadoop_lab.submit.uploads import Uploads
+from hadoop_lab.task.spec import FILES_LINK, SPEC_FILE, SPEC_PROPERTY, Outcome
 
 _INLINE_SPEC_BYTES = 64 * 1024  # in job.xml, it costs no upload and no download
 _BOILERPLATE = re.compile(r"^(Task failed task_|Job failed as tasks failed).*\n?", re.MULTILINE)
@@ -31,32 +32,25 @@ def _is_local(path: str) -> bool:
 
 
 class ClusterEngine:
-    def __init__(self, home: Home, request: Request) -> None:
-        self.home, self.request = home, request
+    def __init__(self, home: Home, request: Request, run: leftovers.RunFolder) -> None:
+        self.home, self.request, self.run_folder = home, request, run
         self.client = Client(home)
         self.scratch = ""
-        self.uploads = 0
         self.archives: dict[str, str] | None = None
 
     def find(self, pattern: str, glob: bool) -> Listing:
         if _is_local(pattern):
             return local_files.find(pattern, glob, room.block_size(self.home))
         if ":" in pattern.partition(",")[2]:
-            return Listing(False, [], [])  # a list of URIs, which is not one path
-        found = self.client.ask("find", self._checked(pattern), str(glob))
+            return Listing([], [], [])  # a list of URIs, which is not one path
+        found = self.client.ask("find", file_systems.checked(pattern), str(glob))
         files = [File(path, path, size, block) for path, size, block in found["files"]]
-        return Listing(found["matched"], files, found["hidden"])
-
-    @staticmethod
-    def _checked(path: str) -> str:
-        if ":" in re.sub(r"^hdfs:(//[^/]*)?", "", path):
-            raise LabError(f"{path} is not a path in HDFS, whose names cannot hold a colon.")
-        return path
+        return Listing(found["roots"], files, found["hidden"])
 
     def locate(self, path: str) -> tuple[str, bool]:
         if _is_local(path):
             return local_files.locate(path)
-        full, exists = self.client.ask("locate", self._checked(path))
+        full, exists = self.client.ask("locate", file_systems.checked(path))
         return full, exists
 
     def explain_missing(self, path: str) -> str:
@@ -65,29 +59,26 @@ class ClusterEngine:
         return missing.not_in_hdfs(path, self.locate(path)[0])
 
     def make_scratch(self, output: str) -> str:
+        file_systems.require_writable(output)
+        leftovers.sweep(self.home, self._abandon)
         room.require(self.home)
-        beside = "." if _is_local(output) else output.rpartition("/")[0] + "/"
         if _is_local(output):
-            local_files.make_scratch(output).rmdir()  # find out now whether it can be written
-        self.scratch = str(self.client.ask("scratch", beside))
-        return self.scratch
+            self.local_scratch = local_files.make_scratch(output, self.run_folder)
+        parent = self.locate(".")[0] if _is_local(output) else output.rpartition("/")[0]
+        scratch = f"{parent}/{self.run_folder.scratch_name}"
+        self.run_folder.note_scratch("hdfs", scratch)
+        self.client.ask("scratch", scratch)
+        self.scratch = scratch
+        self.uploads = Uploads(self.client, scratch, self.run_folder.path)
+        return scratch
 
-    def _upload(self, sources: list[Path]) -> list[str]:
-        targets = []
-        for source in sources:
-            self.uploads += 1
-            # The name stays, since formats and archives go by its ending.
-            name = re.sub(r"^[_.]|[:*?\[\]{}\\,#\ud800-\udfff]", "-", source.name)
-            targets.append(f"{self.scratch}/upload-{self.uploads}/{name}")
-        if sources:
-            pairs = zip(map(str, sources), targets, strict=True)
-            self.client.ask("put", *(path for pair in pairs for path in pair))
-        return targets
+    def _abandon(self, tag: str, scratch: str) -> None:
+        self.client.ask("abandon", tag, scratch)
 
-    def bring_in(self, files: list[File]) -> list[File]:
+    def bring_in(self, files: list[File], as_they_are: bool) -> list[File]:
         local = [file for file in files if _is_local(file.path)]
-        copies = iter(self._upload([local_files.to_path(file.path) for file in local]))
-        return [f._replace(path=next(copies)) if _is_local(f.path) else f for f in files]
+        copies = iter(self.uploads.inputs(local, as_they_are))
+        return [next(copies) if _is_local(file.path) else file for file in files]
 
     def _upload_archives(self, job_files: Mapping[str, Path], temporary: Path) -> dict[str, str]:
         archives = {link: local_files.to_path(path) for link, path in self.request.archives.items()}
@@ -98,28 +89,32 @@ class ClusterEngine:
             with zipfile.ZipFile(archives[FILES_LINK], "w", strict_timestamps=False) as archive:
                 for name, path in job_files.items():
                     archive.write(path, name)
-        return dict(zip(archives, self._upload(list(archives.values())), strict=True))
+        return dict(zip(archives, self.uploads.put(list(archives.values())), strict=True))
 
     def run(self, plan: Plan) -> Outcome:
         request = self.request
-        conf, files = job_conf(self.home, request, plan), dict(request.hdfs_files)
+        conf, files = (
+            job_conf(self.home, request, plan, self.run_folder.tag),
+            dict(request.hdfs_files),
+        )
         spec = zlib.compress(pickle.dumps(plan.spec), 1)
-        with tempfile.TemporaryDirectory() as temporary:
+        with tempfile.TemporaryDirectory(dir=self.run_folder.path) as temporary:
             if self.archives is None:
                 self.archives = self._upload_archives(plan.large_files, Path(temporary))
             if len(spec) <= _INLINE_SPEC_BYTES:
                 conf[SPEC_PROPERTY] = b64encode(spec).decode()
             else:
                 Path(temporary, SPEC_FILE).write_bytes(spec)
-                (files[SPEC_FILE],) = self._upload([Path(temporary, SPEC_FILE)])
+                (files[SPEC_FILE],) = self.uploads.put([Path(temporary, SPEC_FILE)])
         progress = Progress(self.home, plan.name, plan.reducers)
         # A Java InputFormat takes its paths for globs.
-        inputs = [re.sub(r"([*?\[\]{}])", r"\\\1", file.path) for file in plan.inputs]
+        inputs = [re.sub(r"([*?\[\]{}])", r"\\\1", path) for path in plan.input_paths]
         submission = {
             "verb": "run",
             "properties": conf,
             "inputs": inputs if plan.splits is None else [],
             "output": plan.output,
+            "counters": f"{self.scratch}/counters-{os.urandom(4).hex()}",
             "files": files,
             "archives": {**request.hdfs_archives, **self.archives},
             "jars": [os.fspath(local_files.to_path(jar)) for jar in request.jars],
@@ -147,25 +142,31 @@ class ClusterEngine:
     def delete(self, folder: str) -> None:
         self.client.ask("delete", folder)
 
-    def publish(self, folder: str, output: str) -> None:
+    def publish(self, folder: str, output: str) -> Published:
         overwrite = self.request.overwrite
         if not _is_local(output):
-            self.client.ask("publish", folder, output, str(overwrite))
-            return
-        beside = local_files.make_scratch(output)
-        try:
-            copy = self.fetch(folder, beside / "output")
-            os.umask(mask := os.umask(0o077))  # the resident client has a umask of its own
-            for path in (copy, *copy.rglob("*")):
-                path.chmod((0o777 if path.is_dir() else 0o666) & ~mask)
-            local_files.publish(copy, output, overwrite)
-        finally:
-            shutil.rmtree(beside)
+            return Published(**self.client.ask("publish", folder, output, str(overwrite)))
+        parent, _, name = folder.rpartition("/")
+        copy = self.fetch(parent, self.local_scratch / "copy")
+        os.umask(mask := os.umask(0o077))  # the resident client has a umask of its own
+        for path in copy.rglob("*"):
+            path.chmod((0o777 if path.is_dir() else 0o666) & ~mask)
+        return local_files.publish(copy / name, output, overwrite)
 
     def close(self) -> None:
         try:
             if self.request.keep_scratch and self.scratch:
                 self.client.ask("keep")
                 console.progress(f"Kept the working folder {self.scratch}")
+                self.run_folder.forget_hdfs()
         finally:
-            self.client.close()
+            if self.client.close():
+                self.run_folder.forget_hdfs()
+            elif self.scratch:
+                self._clear_up_for_the_client()
+
+    def _clear_up_for_the_client(self) -> None:
+        """It was killed, or could not reach HDFS. If this fails too, the next run tries again."""
+        with contextlib.suppress(LabError), contextlib.closing(Client(self.home)) as self.client:
+            self._abandon(self.run_folder.tag, self.scratch)
+            self.run_folder.forget_hdfs()

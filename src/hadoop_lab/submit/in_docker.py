@@ -12,7 +12,8 @@ from hadoop_lab import assets, output
 from hadoop_lab.cluster.docker.call import Call
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError
-from hadoop_lab.submit import job_files, local_files
+from hadoop_lab.submit import job_files, local_files, outputs
+from hadoop_lab.submit.leftovers import RunFolder, sweep
 from hadoop_lab.submit.request import Request
 
 
@@ -70,17 +71,25 @@ def _sent_path(call: Call, path: str, is_local: bool) -> str:
     return call.send(path)
 
 
-def _bring_output(call: Call, name: str, request: Request) -> None:
-    for word in request.words:
-        target = local_files.locate(word)[0]
-        if call.place(target) == name:
-            scratch = local_files.make_scratch(target)
-            try:
-                call.fetch(name.removeprefix(local_files.SCHEME), scratch / "output")
-                local_files.publish(scratch / "output", target, request.overwrite)
-            finally:
-                shutil.rmtree(scratch)
-            return
+def _bring_output(call: Call, names: str, request: Request) -> None:
+    name, *side_files = names.split("\0")
+    targets = (local_files.locate(word)[0] for word in request.words)
+    if not (target := next((it for it in targets if call.place(it) == name), None)):
+        return
+    inside = Path(name.removeprefix(local_files.SCHEME))
+    run = RunFolder.make(home := Home())
+    try:
+        sweep(home)
+        copies = local_files.make_scratch(target, run) / "copy"
+        for each in (inside.name, *side_files):
+            (copies / each).parent.mkdir(parents=True, exist_ok=True)
+            call.fetch(str(inside.parent / each), copies / each)
+        if request.overwrite:
+            outputs.require_written_by_a_job(target, local_files.find(target, False, 1))
+        for line in local_files.publish(copies / inside.name, target, request.overwrite).displaced:
+            output.progress(line)
+    finally:
+        run.clear()
 
 
 if __name__ == "__main__":

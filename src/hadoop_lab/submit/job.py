@@ -1,6 +1,7 @@
 """A job, loaded in a folder like its tasks' own, with its options read."""
 
 import os
+import pickle
 import sys
 from pathlib import Path
 from typing import Any, NoReturn
@@ -10,8 +11,8 @@ from hadoop_lab.flow import options
 from hadoop_lab.submit import job_files
 from hadoop_lab.submit.local_files import to_path
 from hadoop_lab.submit.request import Request
-from hadoop_lab.task import failure, loading
-from hadoop_lab.task.spec import JobError
+from hadoop_lab.task import failure, loading, surroundings
+from hadoop_lab.task.spec import JobError, Step
 
 _TAKEN = {
     "local",
@@ -30,6 +31,10 @@ class _Loaded(BaseException):
     """Stops the job's code where it hands over its work."""
 
 
+def _fail(explanation: str) -> NoReturn:
+    raise LabError(explanation)
+
+
 class LoadedJob:
     def __init__(self, request: Request, folder: Path) -> None:
         self.request, self.folder = request, folder
@@ -38,15 +43,32 @@ class LoadedJob:
         folder.mkdir()
         self._link_files()
         os.chdir(folder)
+        os.environ["PWD"] = str(folder)
+        self.left_behind = job_files.left_behind(self.entry, self.files)
+        surroundings.report_missing_files(str(folder), self.left_behind, _fail)
         self.work = self._load()
         self.options: dict[str, Any] = {}
         self.paths = self._read_words()
         self._link_files()
         loading.option_values.update(self.options)
+        try:
+            self.pickled_options = pickle.dumps(self.options)
+        except (pickle.PicklingError, AttributeError, TypeError) as fault:
+            raise LabError(f"An option's value cannot be sent to the tasks: {fault}") from None
+
+    @property
+    def plain_step(self) -> Step | None:
+        return self.work if isinstance(self.work, Step) else None
+
+    def python2_advice(self) -> str:
+        from hadoop_lab.commands import python2
+
+        main = self.files.get(self.entry.module)
+        return python2.advice(main) if main and main.suffix != ".pyc" else ""
 
     def _link_files(self) -> None:
         for name, source in self.files.items():
-            if not (link := self.folder / name).exists():
+            if not os.path.lexists(link := self.folder / name):
                 link.parent.mkdir(parents=True, exist_ok=True)
                 link.symlink_to(source)
 
@@ -59,11 +81,11 @@ class LoadedJob:
             raise _Loaded
 
         request = self.request
-        os.environ.update(request.environment)
+        surroundings.set_variables(request.environment)
         try:
             loading.start(self.entry, receive)
             raise JobError(loading.NO_ENTRY)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, LabError):
             raise
         except BaseException as fault:
             if found:
@@ -71,7 +93,8 @@ class LoadedJob:
             elsewhere = request.archives or request.hdfs_files or request.hdfs_archives
             if elsewhere or "hlab.python.program" in request.properties:
                 return None
-            raise LabError(failure.explain(f"Cannot load the job {request.job}", fault)) from None
+            cause = failure.explain(f"Cannot load the job {request.job}", fault)
+            raise LabError(f"{cause}\n{self.python2_advice()}".rstrip()) from None
 
     def _read_words(self) -> list[str]:
         """Set the options, and return the paths among the words."""

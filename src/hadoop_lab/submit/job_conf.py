@@ -7,22 +7,25 @@ from base64 import b64encode
 from collections.abc import Mapping
 
 from hadoop_lab.cluster.home import Home
-from hadoop_lab.submit import splits
-from hadoop_lab.submit.engine import INPUT_FORMAT, OUTPUT_FORMAT, Plan
+from hadoop_lab.submit import properties, splits
+from hadoop_lab.submit.engine import Plan
 from hadoop_lab.submit.memory import python_mb
 from hadoop_lab.submit.request import Request
-from hadoop_lab.task.spec import MB, Piece
+from hadoop_lab.task import surroundings
+from hadoop_lab.task.spec import INPUT_FORMAT, MB, OUTPUT_FORMAT, Piece
 
 _UBER = "mapreduce.job.ubertask.enable"
 _UBER_MAPS = 32
+_TAGS = "mapreduce.job.tags"
+_READ_AT_START = re.compile(r"LD_\w+|PYTHON(?!PATH)\w+|LC_\w+|LANG|TZ|MALLOC_\w+")
 
 
-def job_conf(home: Home, request: Request, plan: Plan) -> dict[str, str]:
+def job_conf(home: Home, request: Request, plan: Plan, tag: str) -> dict[str, str]:
     # job.xml cannot hold control characters; Python gets such values through the spec.
     chosen = {
         name: value
         for name, value in plan.spec.properties.items()
-        if not re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]", name + value)
+        if not re.search(properties.NOT_IN_XML, name + value) and name != properties.INPUT_DIR
     }
     conf = {**home.plan["properties"], **chosen}
     work = splits.work(plan.inputs)
@@ -35,20 +38,24 @@ def job_conf(home: Home, request: Request, plan: Plan) -> dict[str, str]:
         "mapreduce.task.progress-report.interval": 500,
         # Clearing the usual 100 MB takes a small task longer than its sorting does.
         "mapreduce.task.io.sort.mb": min(
-            splits.number(conf, "mapreduce.task.io.sort.mb", 100), 8 + 2 * work // MB
+            properties.number(conf, "mapreduce.task.io.sort.mb", 100), 8 + 2 * work // MB
         ),
     }
     fixed: dict[str, object] = {
-        "mapreduce.job.reduces": plan.reducers,
-        "mapreduce.input.fileinputformat.numinputfiles": len(plan.inputs),
         "hlab.map.python.mb": python_mb(conf, "map"),
         "hlab.reduce.python.mb": python_mb(conf, "reduce"),
-        "hlab.python.env": json.dumps(request.environment),
+        "hlab.python.env": json.dumps(_variables_for_java(request.environment)),
+        _TAGS: ",".join(filter(None, (conf.get(_TAGS), tag))),
         **_formats(plan),
     }
     if not request.uber:
         fixed[_UBER] = "false"
     return {name: str(value) for name, value in {**defaults, **chosen, **fixed}.items()}
+
+
+def _variables_for_java(variables: Mapping[str, str]) -> dict[str, list[str]]:
+    """Those that must be set before Python starts. It sets the others itself."""
+    return {n: surroundings.parts(v) for n, v in variables.items() if _READ_AT_START.fullmatch(n)}
 
 
 def _formats(plan: Plan) -> Mapping[str, str]:
@@ -59,7 +66,7 @@ def _formats(plan: Plan) -> Mapping[str, str]:
     if plan.spec.output != "java":
         formats[OUTPUT_FORMAT] = "hlab.bridge.BlockOutputFormat"
     if plan.spec.output == "typed":
-        formats["mapreduce.output.fileoutputformat.compress"] = "false"
+        formats[properties.COMPRESS] = "false"
     return formats
 
 

@@ -1,13 +1,13 @@
 """Finds a job, and the files that travel with it."""
 
-import ast
-import fnmatch
+import glob
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hadoop_lab import assets
 from hadoop_lab.errors import LabError, MisuseError
+from hadoop_lab.submit import named_files
 from hadoop_lab.submit.local_files import to_path
 from hadoop_lab.submit.request import Request
 from hadoop_lab.task.spec import MB, Entry
@@ -107,40 +107,43 @@ def _below(folder: Path) -> Iterator[Path]:
 
 
 def _needed(main: Path, mentioned: Iterable[str], data: set[Path]) -> set[Path]:
-    """The neighbours that the code imports or names. The rest of its folder may be private."""
+    """The neighbours that the code imports, names or searches. The rest may be private."""
     folder, found, unread = main.parent, {main}, [main]
     neighbours = os.listdir(folder)
     names = set(mentioned)
     while unread:
-        names |= set(_names_in(unread.pop()))
-        while names:
-            name = names.pop().removeprefix("./")
-            if "*" in name:
-                matches = fnmatch.filter(neighbours, name) if len(name.strip("*.")) > 4 else []
-            else:
-                inside = name.split("/")[0] in neighbours and ".." not in name.split("/")
-                matches = [name] if inside and os.path.exists(folder / name) else []
-            for path in (folder / match for match in matches):
-                if path in data and path.is_dir():
-                    continue  # a stop word such as "in" may also be the input's name
-                new = set(_below(path) if path.is_dir() else [path]) - found
-                found |= new
-                unread += [file for file in new if file.suffix == ".py"]
+        mentions = named_files.in_source(unread.pop())
+        paths = {folder / name for name in _existing(folder, neighbours, names | mentions.names)}
+        for pattern in mentions.patterns:
+            matches = glob.glob(pattern, root_dir=folder, recursive=True)
+            paths |= {folder / match for match in matches if _is_inside(match)}
+        names = set()
+        for path in paths:
+            if path in data and path.is_dir():
+                continue  # a stop word such as "in" may also be the input's name
+            new = set(_below(path) if path.is_dir() else [path]) - found
+            found |= new
+            unread += [file for file in new if file.suffix == ".py"]
     return found
 
 
-def _names_in(source: Path) -> Iterator[str]:
-    try:
-        tree = ast.parse(source.read_bytes())
-    except (SyntaxError, ValueError):
-        return  # loading the job reports it
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            modules = [getattr(node, "module", None) or alias.name for alias in node.names]
-            for top in (module.split(".")[0] for module in modules):
-                yield from (top, f"{top}.py")
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            if 0 < len(node.value) < 256 and "\n" not in node.value:
-                yield from (node.value, f"{node.value}.py")
-        elif isinstance(node, ast.JoinedStr):
-            yield "".join(str(p.value) if isinstance(p, ast.Constant) else "*" for p in node.values)
+def _existing(folder: Path, neighbours: list[str], names: set[str]) -> Iterator[str]:
+    for name in (each.removeprefix("./") for each in names):
+        if name.split("/")[0] in neighbours and _is_inside(name) and os.path.exists(folder / name):
+            yield name
+
+
+def _is_inside(name: str) -> bool:
+    return not name.startswith("/") and ".." not in name.split("/")
+
+
+def left_behind(entry: Entry, files: JobFiles) -> frozenset[str]:
+    """What is beside the job and stays there, if its code might take such a file for absent."""
+    sources = [path for name, path in files.items() if name.endswith(".py")]
+    if entry.module not in files or not any(named_files.in_source(it).probes for it in sources):
+        return frozenset()
+    home = files[entry.module].parent
+    folders = {folder for name in files for folder in Path(name).parents}
+    beside = (f / name for f in folders if (home / f).is_dir() for name in os.listdir(home / f))
+    sent = {*map(Path, files), *folders}
+    return frozenset(str(it) for it in beside if it not in sent and it.name != "__pycache__")

@@ -1,13 +1,15 @@
 """Inputs and outputs on this machine, with the meaning that Hadoop gives to paths."""
 
 import glob as globbing
+import itertools
 import os
 import re
 import shutil
 from pathlib import Path
 
 from hadoop_lab.errors import LabError
-from hadoop_lab.submit.engine import File, Listing
+from hadoop_lab.submit.engine import File, Listing, Published
+from hadoop_lab.submit.leftovers import RunFolder
 
 SCHEME = "file:"
 _ORIGIN = os.getcwd()  # the driver moves to the job's folder
@@ -40,7 +42,7 @@ def find(pattern: str, glob: bool, block_size: int) -> Listing:
         matches = sorted({to_path(f"{SCHEME}{name}") for names in found for name in names})
     else:
         matches = [to_path(pattern)] if os.path.exists(to_path(pattern)) else []
-    listing = Listing(bool(matches), [], [])
+    listing = Listing([f"{SCHEME}{match}" for match in matches], [], [])
 
     def walk(path: Path, named: bool) -> None:
         name = f"{SCHEME}{path}"
@@ -62,33 +64,55 @@ def find(pattern: str, glob: bool, block_size: int) -> Listing:
     return listing
 
 
-def make_scratch(output: str) -> Path:
+def make_scratch(output: str, run: RunFolder) -> Path:
     """A folder beside the output, so that a rename can finish the job."""
-    parent = to_path(output).parent
-    scratch = parent / f"_hlab-{os.urandom(8).hex()}"
+    scratch = to_path(output).parent / run.scratch_name
+    run.note_scratch("local", str(scratch))
     try:
-        parent.mkdir(parents=True, exist_ok=True)
+        scratch.parent.mkdir(parents=True, exist_ok=True)
         scratch.mkdir(mode=0o700)
     except OSError as fault:
-        raise LabError(f"Cannot write in {parent}: {fault.strerror}.") from None
+        raise LabError(f"Cannot write in {scratch.parent}: {fault.strerror}.") from None
     return scratch
 
 
-def publish(finished: Path, output: str, overwrite: bool) -> None:
+def publish(finished: Path, output: str, overwrite: bool) -> Published:
+    """`finished` is in a folder of the scratch folder, among any side files."""
     target = to_path(output)
     if not os.path.lexists(target):
         finished.rename(target)
-        return
-    if not overwrite:
+    elif not overwrite:
         raise LabError(f"The output {target} appeared while the job ran. Choose another name.")
-    old = finished.parent.with_name(f"{finished.parent.name}-old")
+    else:
+        scratch = finished.parents[1]
+        _replace(finished, target, scratch.with_name(f"{scratch.name}-old"))
+    published = Published([], [])
+    _merge(finished.parent, target.parent, "", published)
+    return published
+
+
+def _replace(finished: Path, target: Path, old: Path) -> None:
     target.rename(old)
     try:
         finished.rename(target)
     except BaseException:
         old.rename(target)
         raise
-    if old.is_dir() and not old.is_symlink():
-        shutil.rmtree(old)
-    else:
+    if old.is_symlink():
         old.unlink()
+    else:
+        shutil.rmtree(old)
+
+
+def _merge(source: Path, folder: Path, prefix: str, published: Published) -> None:
+    for path in sorted(source.iterdir()):
+        target = folder / path.name
+        if path.is_dir() and target.is_dir():
+            _merge(path, target, f"{prefix}{path.name}/", published)
+            continue
+        if os.path.lexists(target):
+            backups = (target.with_name(f"{target.name}.~{n}~") for n in itertools.count(1))
+            backup = next(each for each in backups if not os.path.lexists(each))
+            published.displaced.append(f"The old {target} is now {target.rename(backup)}")
+        path.rename(target)
+        published.side_files.append(prefix + path.name)

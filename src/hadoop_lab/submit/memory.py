@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from hadoop_lab.submit.splits import number
+from hadoop_lab.submit.properties import number
 
 _JVM_MB = 384  # a task's JVM, or a master's that runs tasks, with its sort buffer
 

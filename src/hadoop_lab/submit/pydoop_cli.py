@@ -2,13 +2,13 @@
 
 import argparse
 import os
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from hadoop_lab.errors import LabError, MisuseError
-from hadoop_lab.submit.engine import INPUT_FORMAT, OUTPUT_FORMAT
 from hadoop_lab.submit.request import Request, launch
-from hadoop_lab.task.spec import SEPARATOR
+from hadoop_lab.task.spec import INPUT_FORMAT, OUTPUT_FORMAT, SEPARATOR
 
 _PIPES = "it.crs4.pydoop.mapreduce.pipes"
 _AVRO_PARTS = {"k": "Key", "v": "Value", "kv": "KeyValue"}
@@ -106,25 +106,42 @@ def _stem(path: str) -> str:
     return os.path.splitext(os.path.basename(path))[0]
 
 
+def _environment(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    variables = {name: value.strip() for name, value in pairs if value.strip()}
+    for name, value in variables.items():
+        if found := re.search(r"(?<!\\)\$(\(|\{(?!\w+\}))|`.*`", value):
+            raise MisuseError(
+                f"--set-env {name}={value}: only $NAME and ${{NAME}} are replaced, and no shell "
+                f"runs {found[0]}. Work the value out here, or write \\$ for a dollar sign."
+            )
+    return variables
+
+
 def _common_request(given: argparse.Namespace) -> Request:
     properties = _read_conf(given.hadoop_conf) if given.hadoop_conf else {}
     for name, value in {
         "mapreduce.job.name": given.job_name,
-        INPUT_FORMAT: given.input_format,
+        "mapreduce.job.reduces": given.num_reducers,
         "hlab.python.program": given.python_program,
         SEPARATOR: getattr(given, "kv_separator", None),
     }.items():
         if value is not None:
-            properties[name] = value
+            properties[name] = str(value)
+    for part in ("reader", "writer"):
+        if hasattr(given, flag := f"do_not_use_java_record_{part}"):
+            uses_java = not getattr(given, flag)
+            properties[f"mapreduce.pipes.isjavarecord{part}"] = str(uses_java).lower()
+    properties |= dict(given.job_conf)  # as in Pydoop, -D wins over those flags, but not over this
+    if given.input_format:
+        properties[INPUT_FORMAT] = given.input_format
     return Request(
         job=given.module,
         words=[path for path in given.paths if path],  # Pydoop's own examples pass empty ones
-        reducers=given.num_reducers,
-        properties=properties | dict(given.job_conf),
+        properties=properties,
         files=given.upload_file_to_cache,
         archives={_stem(path): path for path in given.upload_archive_to_cache + given.python_zip},
         python_path=list(map(_stem, given.python_zip)),
-        environment={name: value for name, value in given.set_env if value},
+        environment=_environment(given.set_env),
         pretend=given.pretend,
     )
 
@@ -140,13 +157,8 @@ def _submit_request(given: argparse.Namespace) -> Request:
                 properties[f"mapreduce.pipes.{direction}format"] = properties[name]
             properties[name] = f"{_PIPES}.PydoopAvro{direction.title()}{_AVRO_PARTS[mode]}Bridge"
             properties[f"pydoop.mapreduce.avro.{direction}"] = mode.upper()
-    for part in ("reader", "writer"):
-        uses_java = not getattr(given, f"do_not_use_java_record_{part}")
-        properties[f"mapreduce.pipes.isjavarecord{part}"] = str(uses_java).lower()
-    has_own_splits = INPUT_FORMAT in properties or any("externalsplits" in p for p in properties)
-    if given.do_not_use_java_record_reader and has_own_splits:
-        if INPUT_FORMAT in properties:
-            properties["mapreduce.pipes.inputformat"] = properties[INPUT_FORMAT]
+    if properties["mapreduce.pipes.isjavarecordreader"] == "false" and INPUT_FORMAT in properties:
+        properties["mapreduce.pipes.inputformat"] = properties[INPUT_FORMAT]
         properties[INPUT_FORMAT] = f"{_PIPES}.PipesNonJavaInputFormat"
     for name, value in (("DIR", given.pstats_dir), ("FMT", given.pstats_fmt)):
         if value:
@@ -180,8 +192,25 @@ def main() -> None:
     given = parser.parse_intermixed_args(chosen.arguments)
     if len([path for path in given.paths if path]) < 2:
         parser.error("name an INPUT and an OUTPUT")
-    if chosen.command == "submit":
-        launch(_submit_request(given))
-    else:
-        functions = (given.map_fn, given.reduce_fn, given.combine_fn)
-        launch(_common_request(given)._replace(script=functions))
+    launch(_request(chosen.command, given))
+
+
+def _request(command: str, given: argparse.Namespace) -> Request:
+    if command == "submit":
+        return _submit_request(given)
+    return _common_request(given)._replace(script=(given.map_fn, given.reduce_fn, given.combine_fn))
+
+
+def request_from(command: str, stock: argparse.Namespace, own: Mapping[str, object]) -> Request:
+    """For arguments as Pydoop's own parser gives them, and properties set on its submitter."""
+    given = _parsers()[command].parse_args(["", stock.input, stock.output])
+    vars(given).update({name: value for name, value in vars(stock).items() if value is not None})
+    given.job_conf = [(n, str(v)) for n, v in {**own, **dict(given.job_conf)}.items()]
+    given.set_env = list(map(_pair, given.set_env))
+    given.hadoop_conf = getattr(given.hadoop_conf, "name", given.hadoop_conf)
+    given.combine_fn = getattr(stock, "combine_fn", None) or getattr(stock, "combiner_fn", None)
+    if isinstance(given.__dict__.get("libjars"), str):
+        given.libjars = [given.libjars]
+    if given.python_program == sys.executable:
+        given.python_program = None
+    return _request(command, given)

@@ -1,14 +1,17 @@
 """Which bytes each map task reads, and whether the job is small enough for uber mode."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from hadoop_lab.errors import MisuseError
+from hadoop_lab.errors import LabError, MisuseError
 from hadoop_lab.submit.engine import File
-from hadoop_lab.task.lines import is_compressed, is_splittable
+from hadoop_lab.submit.properties import MAX_SIZE, MIN_SIZE, number
+from hadoop_lab.task.file_formats import is_compressed
+from hadoop_lab.task.lines import is_splittable
 from hadoop_lab.task.spec import MB, Piece
 
-MAX_SIZE = "mapreduce.input.fileinputformat.split.maxsize"
-MIN_SIZE = "mapreduce.input.fileinputformat.split.minsize"
+__all__ = ["MAX_SIZE", "MIN_SIZE", "number"]
+
 _CORES = "yarn.nodemanager.resource.cpu-vcores"
 
 # Below this, starting containers takes longer than using more cores saves.
@@ -16,6 +19,18 @@ UBER_BYTES = 32 * MB
 MANY_FILES = 16
 SPLIT_LIMIT = 100_000
 _COST_OF_A_FILE = 16 * 1024  # opening one takes about as long as mapping this much
+
+
+class Reading(NamedTuple):
+    """What a step's map side allows."""
+
+    any_splits: bool = False  # its records are the same wherever a file is cut
+    rereads: bool = False  # each task reads its file from the top, so splits must stay few
+    own_reader: bool = False
+    shares_tasks: bool = True
+
+
+ANY_JOB = Reading()
 
 
 def work(files: list[File]) -> int:
@@ -27,20 +42,10 @@ def _weight(name: str, size: int) -> int:
     return _COST_OF_A_FILE + size * (4 if is_compressed(name) else 1)
 
 
-def number(conf: Mapping[str, str], name: str, default: int) -> int:
-    text = conf.get(name, str(default)).strip()
-    if not text.isdecimal():
-        raise MisuseError(f"{name} is {text!r}. Give it a whole number.")
-    return int(text)
-
-
 def plan_splits(
-    files: list[File], conf: Mapping[str, str], workers: int, rereads: bool = False
+    files: list[File], conf: Mapping[str, str], workers: int, reading: Reading = ANY_JOB
 ) -> list[list[Piece]]:
-    """Largest first, as Hadoop numbers its map tasks.
-
-    `rereads` says that each task reads its file from the top, so that splits must stay few.
-    """
+    """Hadoop's own splits, unless `reading` allows smaller ones that give each core a task."""
     total = work(files)
     cores = 1 if total <= UBER_BYTES else number(conf, _CORES, 1)
     share = -(-total // max(cores, workers))
@@ -48,29 +53,55 @@ def plan_splits(
         share = max(share, UBER_BYTES // 2)
     pieces: list[Piece] = []
     for file in files:
-        size = max(share, UBER_BYTES // 2)
-        size = size if rereads else min(size, file.block_size)
-        if MAX_SIZE in conf:
-            size = min(number(conf, MAX_SIZE, 0), file.block_size)
+        size = min(number(conf, MAX_SIZE, file.block_size), file.block_size)
+        if MAX_SIZE not in conf and (reading.any_splits or reading.rereads or file.typed):
+            size = max(share, UBER_BYTES // 2)
+            size = size if reading.rereads else min(size, file.block_size)
         size = max(size, number(conf, MIN_SIZE, 0), 1)
         if len(pieces) + file.size // size > max(SPLIT_LIMIT, len(files)):
             raise MisuseError(
                 f"Splits of {size} bytes would make over {SPLIT_LIMIT:,} maps. Raise {MAX_SIZE}."
             )
-        pieces += _cut(file, size if file.typed or is_splittable(file.name, conf) else file.size)
-    if len(files) <= MANY_FILES:
+        if reading.own_reader:
+            is_whole = file.name.endswith((".gz", ".deflate"))
+        else:
+            is_whole = not (file.typed or is_splittable(file.name, conf))
+        pieces += _cut(file, file.size if is_whole else size)
+    pieces = _numbered(pieces)
+    if len(files) <= MANY_FILES or not reading.shares_tasks:
         splits = [[piece] for piece in pieces]
     else:
         splits = _combine(pieces, number(conf, MAX_SIZE, min(share, files[0].block_size)))
     return sorted(splits, key=lambda split: -sum(piece.length for piece in split))
 
 
+def external_splits(file: File, content: bytes) -> list[list[Piece]]:
+    """Where each split is in a file of Pydoop's `write_opaque_splits`: a count, then each one's
+    length and bytes."""
+    pieces, offset = [], 4
+    while offset < len(content):
+        length = 4 + int.from_bytes(content[offset : offset + 4])
+        pieces.append(Piece(file.path, file.name, offset, length, file.size))
+        offset += length
+    if offset != len(content) or len(pieces) != int.from_bytes(content[:4]):
+        raise LabError(f"{file.name} is not a file of splits. Write it with write_opaque_splits().")
+    return sorted(([piece] for piece in _numbered(pieces)), key=lambda split: split[0].number)
+
+
 def _cut(file: File, size: int) -> list[Piece]:
     pieces, offset = [], 0
-    while file.size - offset > 1.1 * size:  # as in Hadoop, a short tail joins the last split
-        pieces.append(Piece(file.path, file.name, offset, size, file.size, file.typed))
+    whole = Piece(file.path, file.name, 0, file.size, file.size, file.typed, file.start)
+    while size and (file.size - offset) / size > 1.1:  # a short tail joins the last split
+        pieces.append(whole._replace(offset=offset, length=size))
         offset += size
-    return [*pieces, Piece(file.path, file.name, offset, file.size - offset, file.size, file.typed)]
+    return [*pieces, whole._replace(offset=offset, length=file.size - offset)]
+
+
+def _numbered(pieces: list[Piece]) -> list[Piece]:
+    """Hadoop numbers its map tasks from the largest split to the smallest."""
+    by_size = sorted(range(len(pieces)), key=lambda place: -pieces[place].length)
+    numbers = {place: number for number, place in enumerate(by_size)}
+    return [piece._replace(number=numbers[place]) for place, piece in enumerate(pieces)]
 
 
 def _combine(pieces: list[Piece], size: int) -> list[list[Piece]]:

@@ -1,6 +1,5 @@
 """The process that hlab.bridge.PythonTask starts for each task attempt."""
 
-import atexit
 import faulthandler
 import os
 import pickle
@@ -8,10 +7,19 @@ import signal
 import sys
 import zlib
 from binascii import a2b_base64
+from functools import partial
 
-from hadoop_lab.task import running
+from hadoop_lab.task import running, surroundings
 from hadoop_lab.task.bridge import JavaHost
-from hadoop_lab.task.spec import FILES_LINK, SPEC_FILE, SPEC_PROPERTY, Spec
+from hadoop_lab.task.spec import (
+    FILES_LINK,
+    SPEC_FILE,
+    SPEC_PROPERTY,
+    JobError,
+    Outcome,
+    Piece,
+    Spec,
+)
 
 
 def _read_spec(conf: dict[str, str]) -> Spec:
@@ -24,21 +32,35 @@ def _read_spec(conf: dict[str, str]) -> Spec:
     return spec
 
 
-def _enter_own_folder(attempt: str, spec: Spec) -> None:
+def _run(host: JavaHost, spec: Spec) -> Outcome:
     """Tasks in uber mode share the container's folder, so each makes its own inside it."""
-    os.mkdir(attempt)
-    for name, content in spec.files.items():
-        path = os.path.join(attempt, name)
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "wb") as file:
-            file.write(content)
-        os.chmod(path, 0o700)
-    for folder in filter(os.path.isdir, (FILES_LINK, ".")):
-        for name in os.listdir(folder):
-            link = os.path.join(attempt, name)
-            if not name.startswith("attempt_") and not os.path.lexists(link):
-                os.symlink(os.path.abspath(os.path.join(folder, name)), link)
-    os.chdir(attempt)
+    surroundings.enter(host.conf["mapreduce.task.attempt.id"], (FILES_LINK, "."), host, spec)
+    return running.run(host, spec)
+
+
+def _run_each_piece_alone(host: JavaHost, spec: Spec) -> Outcome:
+    import shutil
+
+    from hadoop_lab.task import forking
+
+    def run_piece(piece: Piece, _: forking.Reply) -> Outcome:
+        parent = os.getppid()
+        host.watch(os.getpid())
+        host.narrow_to(piece, total.counters)
+        outcome = _run(host, spec)
+        host.watch(parent)
+        return outcome
+
+    total = Outcome({}, [])
+    try:
+        for piece in host.pieces:
+            total.add(forking.call(partial(run_piece, piece)))
+            shutil.rmtree(host.conf["mapreduce.task.attempt.id"])
+    except JobError as fault:
+        host.fail(str(fault))
+    except forking.Ended as ended:
+        os._exit(ended.code if ended.code >= 0 else 128 - ended.code)  # as Java gives a signal
+    return total
 
 
 def _out_of_memory(*_: object) -> None:
@@ -52,10 +74,9 @@ def main() -> None:
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     os.environ["PYTHONBREAKPOINT"] = "0"  # there is no console here
     spec = _read_spec(host.conf)
-    _enter_own_folder(host.conf["mapreduce.task.attempt.id"], spec)
-    running.run(host, spec)
-    atexit._run_exitfuncs()
-    os._exit(0)  # freeing a task's millions of objects one by one takes long
+    run = _run if spec.shares_process or len(host.pieces) < 2 else _run_each_piece_alone
+    host.finish(run(host, spec))
+    os._exit(0)
 
 
 main()

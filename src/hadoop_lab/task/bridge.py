@@ -14,8 +14,10 @@ from array import array
 from collections.abc import Iterator
 from typing import NoReturn
 
-from hadoop_lab.task.spec import MB, Counters, Piece
+from hadoop_lab.task.spec import MB, Counters, Outcome, Piece
 from hadoop_lab.task.text import from_bytes, to_bytes
+
+_SMALL_FILE = MB // 4
 
 
 def _flatten(counters: Counters) -> list[bytes]:
@@ -33,6 +35,8 @@ class JavaHost:
             with contextlib.suppress(OSError):  # a larger pipe is only faster
                 fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, MB)
         self._sending = threading.Lock()
+        self._place, self._places = 0, 1
+        self._earlier: Counters = {}
         log, pieces, self.raw_split, *conf = self._ask(b"start", b"%d" % os.getpid())
         sink = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o640)
         os.dup2(sink, 1)
@@ -40,6 +44,10 @@ class JavaHost:
         words = list(map(from_bytes, conf))
         self.conf = dict(zip(words[::2], words[1::2], strict=True))
         self.pieces = [Piece(*fields) for fields in marshal.loads(pieces)] if pieces else []
+        small = [it.path for it in self.pieces if 0 < it.length == it.file_size <= _SMALL_FILE]
+        if len(set(small)) == len(small) > 1:
+            # Opening a small file takes longer than mapping it, so Java opens the next ones early.
+            self._tell(b"ahead", *map(to_bytes, small))
 
     def _tell(self, *frame: bytes) -> None:
         data = marshal.dumps(list(frame), 2)
@@ -60,6 +68,18 @@ class JavaHost:
         answer: list[bytes] = marshal.loads(data)
         return answer
 
+    def announce(self, piece: Piece) -> None:
+        self._tell(b"piece", to_bytes(piece.name))
+
+    def watch(self, pid: int) -> None:
+        """Have Java judge the memory of the process that it has watched, and go on to this one."""
+        self._ask(b"watch", b"%d" % pid)
+
+    def narrow_to(self, piece: Piece, earlier: Counters) -> None:
+        """Serve one of the task's pieces. Reports stay those of the whole task."""
+        self._place, self._places = self.pieces.index(piece), len(self.pieces)
+        self.pieces, self._earlier = [piece], earlier
+
     def read(self, path: str, offset: int, size: int) -> bytes:
         return self._ask(b"read", to_bytes(path), b"%d" % offset, b"%d" % size)[0]
 
@@ -70,18 +90,19 @@ class JavaHost:
     def shuffle(self, records: list[bytes], partitions: list[int] | None) -> None:
         self._tell(b"records", array("i", partitions or ()).tobytes(), *records)
 
-    def write_block(self, block: bytes) -> None:
-        self._tell(b"records", b"", b"", block)
+    def write_block(self, part: str, block: bytes) -> None:
+        self._tell(b"records", b"", part.encode(), block)
 
     def write_records(self, records: list[bytes]) -> None:
         self.shuffle(records, None)
 
     def report(self, progress: float, status: str, counters: Counters) -> None:
-        self._tell(b"report", b"%f" % progress, to_bytes(status), *_flatten(counters))
+        progress = (self._place + progress) / self._places
+        totals = {name: amount + self._earlier.get(name, 0) for name, amount in counters.items()}
+        self._tell(b"report", b"%f" % progress, to_bytes(status), *_flatten(totals))
 
-    def finish(self, counters: Counters, notes: list[str]) -> None:
-        sys.stdout.flush()
-        self._ask(b"done", to_bytes("\n".join(notes)), *_flatten(counters))
+    def finish(self, outcome: Outcome) -> None:
+        self._ask(b"done", to_bytes("\n".join(outcome.notes)), *_flatten(outcome.counters))
 
     def fail(self, explanation: str) -> NoReturn:
         sys.stdout.flush()

@@ -1,8 +1,7 @@
 """One running task, and the context through which each of its components sees it."""
 
 import operator
-import sys
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -12,12 +11,16 @@ from pydoop.mapreduce import api, pipes
 from hadoop_lab.task import failure
 from hadoop_lab.task.keys import CompactKeys, Keys, RawKeys, TextKeys
 from hadoop_lab.task.spec import (
+    COUNTER_LIMIT,
+    EXTERNAL_SPLITS,
     JAVA_KEY_READERS,
+    NOTE_LIMIT,
     TASK_COUNTERS,
     Counters,
     Emit,
     Host,
     JobError,
+    Piece,
     Spec,
     Step,
 )
@@ -25,31 +28,50 @@ from hadoop_lab.task.spec import (
 if TYPE_CHECKING:
     from hadoop_lab.task.tracing import Tracer
 
-COUNTER_LIMIT = 100  # Hadoop allows a job 120, and uses some of them itself
-NOTE_LIMIT = 20
+_USE_EMIT = "Call context.emit(key, value) for each record, or in a script writer.emit."
 
 
 class Task:
     def __init__(self, host: Host, spec: Spec, step: Step) -> None:
         self.host, self.spec, self.step = host, spec, step
-        self.conf = api.JobConf({**host.conf, **spec.properties})
-        self.is_map = host.conf["mapreduce.task.ismap"] == "true"
-        self.reducers = int(host.conf["mapreduce.job.reduces"])
+        self._conf = {**host.conf, **spec.properties}
+        self.conf = api.JobConf(self._conf)
+        self.is_map = self.conf["mapreduce.task.ismap"] == "true"
+        self.reducers = int(self.conf["mapreduce.job.reduces"])
+        self.number = int(self.conf["mapreduce.task.partition"])
         self.keys = self._choose_keys()
         self.split: Any = None
+        self.raw_split = host.raw_split
         self.progress = 0.0
         self.status = ""
-        self.signs_of_life: list[Callable[[], object]] = []
+        self.signs_of_life: dict[str, Callable[[], object]] = {}
         self.calls_to_progress = 0
         self.counter_ids: dict[tuple[str, str], int] = {}
         self.counter_values: dict[int, int] = {}
         self.own_counters: Counters = {}
         self.notes: list[str] = []
+        self.returned_records: dict[str, Any] = {}  # by role; see Context.check_returned
         self.tracer: Tracer | None = None
         if spec.trace and not step.sampling:
             from hadoop_lab.task import tracing
 
             self.tracer = tracing.Tracer(spec.trace_key)
+
+    def enter(self, piece: Piece) -> None:
+        """Look, from here on, like the task that Hadoop would have started for this piece."""
+        self.host.announce(piece)
+        self.conf, self.number = api.JobConf(self._conf), piece.number
+        self.conf["mapreduce.task.partition"] = str(piece.number)
+        for name in ("mapreduce.task.id", "mapreduce.task.attempt.id"):
+            job, _, rest = self.conf[name].partition("_m_")
+            self.conf[name] = f"{job}_m_{piece.number:06}{rest[6:]}"
+        if EXTERNAL_SPLITS in self.conf:
+            self.raw_split = self.host.read(piece.path, piece.offset, piece.length)
+            return
+        has_reader = getattr(self.step.factory, "rrclass", True)  # it must open the file itself
+        name = piece.path if has_reader else piece.name
+        self.split = pipes.FileSplit(name, piece.offset, piece.length)
+        self.conf["mapreduce.map.input.file"] = name
 
     def _choose_keys(self) -> Keys:
         if not self.step.arguments.get("private_encoding", True):
@@ -63,6 +85,11 @@ class Task:
 
     def count(self, standard_counter: str, amount: int) -> None:
         self.add(TASK_COUNTERS, standard_counter, amount)
+
+    def check_emitted(self, role: str, records: int) -> None:
+        if not records and role in self.returned_records:
+            returned = failure.brief(self.returned_records[role])
+            self.host.fail(f"The {role} returned {returned} and emitted nothing. {_USE_EMIT}")
 
     def user_counters(self) -> Counters:
         values = self.counter_values
@@ -90,11 +117,11 @@ class Values:
         return next(self._values)
 
     def __iter__(self) -> Iterator[Any]:
-        # Taking slices until one is empty also comes back after the end, and is right.
-        if self._packs.gi_frame is None and "islice" not in sys._getframe(1).f_code.co_names:
+        if self._packs.gi_frame is None:
             raise JobError(
                 "context.values can be read only once, during reduce(). "
-                "To use them again, keep them: values = list(context.values)"
+                "To use them again, keep them: values = list(context.values). "
+                "To take them in slices, slice one iterator: values = iter(context.values)"
             )
         return self._values
 
@@ -127,7 +154,7 @@ class Context(pipes.TaskContext):  # type: ignore[misc]
         self.side = task.step.side
         self.emit = emit
         self.key = self.value = self.values = None
-        task.signs_of_life.append(self.sign_of_life)
+        task.signs_of_life[role] = self.sign_of_life
 
     def sign_of_life(self) -> object:
         return id(self.key), id(self.value), id(self.values)
@@ -146,7 +173,7 @@ class Context(pipes.TaskContext):  # type: ignore[misc]
         if not task.is_map:
             raise JobError("A reducer has no input split. Emit the file's name from the mapper.")
         if task.split is None:
-            self._raw_split, self._input_split = task.host.raw_split, None
+            self._raw_split, self._input_split = task.raw_split, None
             return super().get_input_split(raw)
         if raw:
             from hadoop_lab.task.writables import file_split_bytes
@@ -199,7 +226,17 @@ class Context(pipes.TaskContext):  # type: ignore[misc]
     def close_component(self, component: Any) -> None:
         with self._task.blamed(f"{type(component).__name__}.close() failed"):
             if close := getattr(component, "close", None):
-                close()
+                self.check_returned(close())
+
+    def check_returned(self, value: Any) -> None:
+        """Pydoop drops what a job's method returns, so records that leave that way are lost."""
+        if isinstance(value, Generator | Coroutine | AsyncGenerator | map):
+            how = "is async" if hasattr(value, "cr_code") else "yields or returns its records"
+            raise JobError(f"it {how}, and so its code never runs. {_USE_EMIT}")
+        if isinstance(value, tuple | dict | list) and value:
+            first = value[0] if isinstance(value, list) else value
+            if isinstance(first, dict) or (isinstance(first, tuple | list) and len(first) == 2):
+                self._task.returned_records[self._role] = value
 
     def blamed(self) -> AbstractContextManager[None]:
         return self._task.blamed(

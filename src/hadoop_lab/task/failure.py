@@ -35,6 +35,12 @@ def explain(what: str, fault: BaseException) -> str:
     return f"{what}:\n{text}{_advice(fault)}".rstrip()
 
 
+def cannot_write(fault: OSError, folder: str) -> str:
+    place = os.path.dirname(fault.filename2 or fault.filename or "") or folder
+    place = place.partition("/_hlab-")[0]  # a scratch folder is gone by the time this is read
+    return f"Cannot write in {place}: {fault.strerror}. Make room there, or use another disk."
+
+
 def _advice(fault: BaseException) -> str:
     if isinstance(fault, SystemExit):
         return "The job called sys.exit() before its task was done."

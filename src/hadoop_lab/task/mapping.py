@@ -4,44 +4,43 @@ from collections.abc import Iterable, Iterator
 from operator import length_hint
 from typing import Any
 
-from pydoop.mapreduce import pipes
-
-from hadoop_lab.task import failure, typed
+from hadoop_lab.task import failure, file_formats, typed
 from hadoop_lab.task.context import Context, Task
-from hadoop_lab.task.lines import Lines, TextFile
+from hadoop_lab.task.lines import LINE_FORMATS, Lines, TextFile
 from hadoop_lab.task.outputs import Output, open_output
 from hadoop_lab.task.shuffling import Shuffle
-from hadoop_lab.task.spec import JobError, Piece
+from hadoop_lab.task.spec import INPUT_FORMAT, JobError, Piece
 
 Batches = Iterator[tuple[Iterable[Any], list[Any]]]  # keys, and their values
 
 
 def run_map(task: Task) -> None:
     pieces = task.host.pieces
-    if pieces:
-        _enter(task, pieces[0])  # a combiner or a writer may look at the split too
-    output: Output = Shuffle(task) if task.reducers else open_output(task)
-    task.signs_of_life.append(output.activity)
-    if not pieces:
-        _Mapping(task, None, output).run()
-    total, done = sum(piece.length for piece in pieces) or 1, 0
-    for piece in pieces:
-        _enter(task, piece)
-        _Mapping(task, piece, output, done / total, piece.length / total).run()
-        done += piece.length
-    task.count("MAP_OUTPUT_RECORDS", output.close())
-
-
-def _enter(task: Task, piece: Piece) -> None:
-    has_reader = getattr(task.step.factory, "rrclass", True)  # it must be able to open the file
-    task.split = pipes.FileSplit(piece.path if has_reader else piece.name, *piece[2:4])
-    task.conf["mapreduce.map.input.file"] = task.split.filename
+    shuffle = Shuffle(task) if task.reducers else None
+    total, done, emitted = sum(piece.length for piece in pieces) or 1, 0, 0
+    for piece in [*pieces] or [None]:
+        length = piece.length if piece else total
+        if piece:
+            task.enter(piece)
+        if shuffle:
+            shuffle.open()
+            _Mapping(task, piece, shuffle, done / total, length / total).run()
+            shuffle.close()
+        else:
+            _Mapping(task, piece, output := open_output(task), done / total, length / total).run()
+            emitted += output.close()
+        done += length
+    if shuffle:
+        emitted = shuffle.finish()
+    task.check_emitted("mapper", emitted)
+    task.count("MAP_OUTPUT_RECORDS", emitted)
 
 
 class _Mapping:
     def __init__(
-        self, task: Task, piece: Piece | None, output: Output, before: float = 0, share: float = 1
+        self, task: Task, piece: Piece | None, output: Output | Shuffle, before: float, share: float
     ) -> None:
+        task.signs_of_life["output"] = output.activity
         self.task, self.piece = task, piece
         self.before, self.share = before, share  # of the task's input
         emit = task.tracer.emitter("map", output.emit) if task.tracer else output.emit
@@ -59,12 +58,12 @@ class _Mapping:
                 self.records += len(values)
                 self.unread = iter(values)
                 for context.value, context.key in zip(self.unread, keys, strict=False):
-                    map_one(context)
+                    if (returned := map_one(context)) is not None:
+                        context.check_returned(returned)
                 self.unread = None
         context.close_component(mapper)
         context.close_component(self.reader)
         self.task.count("MAP_INPUT_RECORDS", self.records)
-        self.task.signs_of_life.remove(context.sign_of_life)
 
     def _whereabouts(self) -> str:
         piece, context = self.piece, self.context
@@ -124,6 +123,8 @@ class _Mapping:
         from hadoop_lab.task.writables import decoder
 
         conf, arguments = self.task.conf, self.task.step.arguments
+        if conf[INPUT_FORMAT] in LINE_FORMATS and not arguments.get("raw_values"):
+            self._require_text()
         decoders: dict[str, Any] = {}
         for key_class, value_class, *batch in self.task.host.batches():
             for part, java_class in (("key", key_class), ("value", value_class)):
@@ -131,3 +132,10 @@ class _Mapping:
                     raw = arguments.get(f"raw_{part}s")
                     decoders[part] = bytes if raw else decoder(conf, part, java_class.decode())
             yield map(decoders["key"], batch[::2]), list(map(decoders["value"], batch[1::2]))
+
+    def _require_text(self) -> None:
+        """Hadoop's reader would take anything for text. Only a job's own codec goes unchecked."""
+        conf, path = self.task.conf, self.context.get_input_split().filename
+        if (ending := conf["hlab.input.file.ending"]) in ("", *file_formats.READ_HERE):
+            whole = Piece(path, ending, 0, 0, int(conf["hlab.input.file.bytes"]))
+            Lines(self.task.host, whole, conf, raw=False).check_start()

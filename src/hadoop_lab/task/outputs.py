@@ -54,6 +54,7 @@ class _Batched:
         self.task = task
         self.batch: list[Any] = []
         self.size = self.records = 0
+        self.part = f"{'m' if task.is_map else 'r'}-{task.number:05}"
 
     def emit(self, key: Any, value: Any) -> None:
         raise NotImplementedError
@@ -107,10 +108,15 @@ class _Text(_Batched):
             changed = sum(map(str.__ne__, whole, self.batch))
             self.task.add(KIT_COUNTERS, "Records with line breaks escaped", changed)
             text = "\n".join([*whole, ""])
-        self.task.host.write_block(to_bytes(text))
+        self.task.host.write_block(self.part, to_bytes(text))
 
 
 class _Typed(_Batched):
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        if task.is_map:  # only the next step sees these files, so one serves the whole task
+            self.part = f"m-{int(task.host.conf['mapreduce.task.partition']):05}"
+
     def emit(self, key: Any, value: Any) -> None:
         self.batch.append(frozen := typed.freeze(key, value))
         self.size += len(frozen)
@@ -118,7 +124,7 @@ class _Typed(_Batched):
             self.flush()
 
     def write(self) -> None:
-        self.task.host.write_block(typed.to_line(self.batch) if self.batch else b"")
+        self.task.host.write_block(self.part, typed.to_line(self.batch) if self.batch else b"")
 
 
 class _Java(_Batched):

@@ -16,7 +16,7 @@ Row = tuple[bytes, bytes, bytes]  # what equal keys share, the key, a pack of va
 
 def run_reduce(task: Task) -> None:
     output = open_output(task)
-    task.signs_of_life.append(output.activity)
+    task.signs_of_life["output"] = output.activity
     tracer = task.tracer
     emit = tracer.emitter("reduce", output.emit, lambda: context) if tracer else output.emit
     context: Context = Context(task, "reducer", emit)
@@ -49,7 +49,8 @@ def run_reduce(task: Task) -> None:
             _, key, pack = next(group)
             context.key = decode(key)
             context.values = Values(unread := packs(pack, group))  # noqa: B031
-            reduce(context)
+            if (returned := reduce(context)) is not None:
+                context.check_returned(returned)
             groups += 1
             for _ in unread:  # values that the reducer left still count as its input
                 pass
@@ -62,13 +63,14 @@ def run_reduce(task: Task) -> None:
         task.status = task.status or f"{LARGEST_KEY}: {failure.brief(decode(largest))}"
     task.count("REDUCE_INPUT_GROUPS", groups)
     task.count("REDUCE_INPUT_RECORDS", records)
-    task.count("REDUCE_OUTPUT_RECORDS", output.close())
+    task.check_emitted("reducer", emitted := output.close())
+    task.count("REDUCE_OUTPUT_RECORDS", emitted)
 
 
 def _alone(value: bytes) -> list[Any]:
     return [value]
 
 
-def _identity(context: Any) -> None:
+def _identity(context: Any) -> Any:
     for value in context.values:
         context.emit(context.key, value)

@@ -1,31 +1,38 @@
 """One task from start to end, the same on the cluster and under --local."""
 
+import atexit
 import gc
+import io
 import os
 import pickle
+import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 from hadoop_lab.task import failure, loading
 from hadoop_lab.task.context import Task
 from hadoop_lab.task.mapping import run_map
 from hadoop_lab.task.reducing import run_reduce
-from hadoop_lab.task.spec import Host, JobError, Spec, Step
+from hadoop_lab.task.spec import Host, JobError, Outcome, Spec, Step
 
 
-def run(host: Host, spec: Spec) -> None:
-    """Run the job in the working directory. Ends with `host.finish` or `host.fail`."""
+def run(host: Host, spec: Spec) -> Outcome:
+    """Run the job in the working directory. A failure ends the process, through `host.fail`."""
     done: list[Task] = []
+    descriptors = _open_descriptors()
 
     def receive(work: loading.Work) -> None:
+        loading.option_values.update(pickle.loads(spec.options))
         step = pickle.loads(spec.step) if spec.step else work
         assert isinstance(step, Step)
         task = Task(host, spec, step)
         with task.blamed("The task failed"):
+            if done:
+                raise JobError("it calls run_task() twice. For several steps, use flow.run().")
             _perform(task)
         done.append(task)
 
-    loading.option_values.update(spec.options)
     try:
         loading.start(spec.entry, receive)
         if not done:
@@ -34,7 +41,25 @@ def run(host: Host, spec: Spec) -> None:
         # `sys.exit(main())` is a usual way to end.
         if not (done and isinstance(fault, SystemExit) and not fault.code):
             host.fail(failure.explain(f"The job {spec.entry.module} failed", fault))
-    host.finish({**done[0].user_counters(), **done[0].own_counters}, done[0].notes)
+    # The process ends with os._exit, since freeing millions of objects one by one takes long.
+    with done[0].blamed("A file that the job left open could not be written"):
+        atexit._run_exitfuncs()
+        if _open_descriptors() > descriptors:
+            _flush_files()
+    sys.stdout.flush()
+    return Outcome({**done[0].user_counters(), **done[0].own_counters}, done[0].notes)
+
+
+def _open_descriptors() -> int:
+    return len(os.listdir("/proc/self/fd"))
+
+
+def _flush_files() -> None:
+    gc.unfreeze()
+    for file in gc.get_objects():
+        if issubclass(type(file), io.TextIOWrapper | io.BufferedWriter | io.BufferedRandom):
+            with suppress(ValueError):  # it is closed
+                file.flush()
 
 
 def _perform(task: Task) -> None:
@@ -53,7 +78,8 @@ def _perform(task: Task) -> None:
     heartbeat.join()
     task.host.report(1.0, task.status, task.user_counters())
     if task.tracer:
-        name = f"{'map' if task.is_map else 'reduce'} {task.conf['mapreduce.task.partition']}"
+        number = min((piece.number for piece in task.host.pieces), default=task.number)
+        name = f"{'map' if task.is_map else 'reduce'} {number}"
         splits = [
             f"{it.name} from byte {it.offset:,}, {it.length:,} bytes" for it in task.host.pieces
         ]
@@ -65,7 +91,7 @@ def _report_progress(task: Task, stop: threading.Event) -> None:
     before = None
     while not stop.wait(0.5):
         counters = task.user_counters()
-        now = [sign() for sign in list(task.signs_of_life)], task.calls_to_progress, counters
+        now = [sign() for sign in [*task.signs_of_life.values()]], task.calls_to_progress, counters
         if now != before:
             task.host.report(task.progress, task.status, counters)
         before = now
@@ -82,8 +108,8 @@ def _profile(task: Task, body: Callable[[Task], None], folder: str) -> None:
     default = os.environ.get("PYDOOP_PSTATS_FMT", "%s_%05d_%s")
     with tempfile.NamedTemporaryFile(suffix=".pstats") as stats:
         profile.dump_stats(stats.name)
-        kind, number = "m" if task.is_map else "r", int(task.conf["mapreduce.task.partition"])
+        kind = "m" if task.is_map else "r"
         pattern = task.step.arguments.get("pstats_fmt", default)
         hdfs.mkdir(folder)
-        name = pattern % (kind, number, os.path.basename(stats.name))
+        name = pattern % (kind, task.number, os.path.basename(stats.name))
         hdfs.put(stats.name, hdfs.path.join(folder, name))

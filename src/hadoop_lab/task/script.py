@@ -32,11 +32,11 @@ def _component(module: ModuleType, name: str) -> type:
         def __init__(self, context: Any) -> None:
             self.rest = (Writer(context, group), context.job_conf)[: arity - 2]
 
-        def map(self, context: Any) -> None:
-            function(context.key, context.value, *self.rest)
+        def map(self, context: Any) -> Any:
+            return function(context.key, context.value, *self.rest)
 
-        def reduce(self, context: Any) -> None:
-            function(context.key, context.values, *self.rest)
+        def reduce(self, context: Any) -> Any:
+            return function(context.key, context.values, *self.rest)
 
     return Component
 

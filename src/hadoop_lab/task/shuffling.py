@@ -13,16 +13,22 @@ from hadoop_lab.task.spec import KEY_LIMIT, KIT_COUNTERS, MB, RECORD_LIMIT, JobE
 
 
 class Shuffle:
+    """Each piece gets a combiner and a partitioner of its own, between `open` and `close`."""
+
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.partition = self._choose_partition()
-        budget = task.spec.buffer_bytes
+        self.combined_records = 0
         # Raw keys are text by the time they are equal or not, so only then can they be gathered.
         self.outgoing: Any = (
             _RawBuffer(self, task.keys)
             if isinstance(task.keys, RawKeys)
-            else Buffer(task.keys, budget, self._send_buffer)
+            else Buffer(task.keys, task.spec.buffer_bytes, self._send_buffer)
         )
+
+    def open(self) -> None:
+        task = self.task
+        self.has_partitioner = False
+        self.partition = self._choose_partition()
         combined = self.outgoing.emit
         if task.tracer:
             self.partition = task.tracer.partitioner(self.partition, task.keys, task.reducers)
@@ -32,13 +38,14 @@ class Shuffle:
         self.combiner = self.combining.create("combiner")
         self.incoming = self.outgoing
         if self.combiner is not None:
-            self.incoming = Buffer(CompactKeys(), budget, self._combine)
+            self.incoming = Buffer(CompactKeys(), task.spec.buffer_bytes, self._combine)
         self.emit, self.activity = self.incoming.emit, self.incoming.activity
 
     def _choose_partition(self) -> partitioning.Partition:
         task = self.task
         context = Context(task, "partitioner")
         if (partitioner := context.create("partitioner")) is not None:
+            self.has_partitioner = True
             return partitioning.by_partitioner(task.keys, task.reducers, partitioner, context)
         if task.step.boundaries is not None:
             return partitioning.by_range(task.keys, task.step.boundaries)
@@ -50,8 +57,8 @@ class Shuffle:
         with context.blamed():
             for context.key, lists in buffer.items():
                 context.values = Values(lists)
-                reduce(context)
-        self.outgoing.flush()
+                if (returned := reduce(context)) is not None:
+                    context.check_returned(returned)
 
     def _send_buffer(self, buffer: Buffer) -> None:
         self.send(self._one_by_one(buffer) if self.task.step.sort_values else buffer.packs())
@@ -88,16 +95,23 @@ class Shuffle:
         self.task.add(KIT_COUNTERS, "Packed records shuffled", len(batch) // 2)
         self.task.host.shuffle(batch, self.partition(batch[::2]))
 
-    def close(self) -> int:
-        """Send what is left, and return the number of records that the mapper emitted."""
-        self.incoming.flush()
+    def close(self) -> None:
         if self.combiner is not None:
+            self.incoming.flush()
             self.combining.close_component(self.combiner)
+            self.combined_records += self.incoming.records
+        if self.has_partitioner:
             self.outgoing.flush()
-            self.task.count("COMBINE_INPUT_RECORDS", self.incoming.records)
-            self.task.count("COMBINE_OUTPUT_RECORDS", self.outgoing.records)
-        records: int = self.incoming.records
-        return records
+
+    def finish(self) -> int:
+        """Send what is left, and return the number of records that the mappers emitted."""
+        self.outgoing.flush()
+        if self.combiner is None:
+            return int(self.outgoing.records)
+        self.task.check_emitted("combiner", self.outgoing.records)
+        self.task.count("COMBINE_INPUT_RECORDS", self.combined_records)
+        self.task.count("COMBINE_OUTPUT_RECORDS", self.outgoing.records)
+        return self.combined_records
 
 
 class _RawBuffer:

@@ -9,6 +9,10 @@ FILES_LINK = "hlab-job"  # the job's files, when they are too large to travel in
 ENCODING = "hlab.input.encoding"
 DELIMITER = "textinputformat.record.delimiter"
 SEPARATOR = "mapreduce.output.textoutputformat.separator"
+EXTERNAL_SPLITS = "pydoop.mapreduce.pipes.externalsplits.uri"
+INPUT_FORMAT = "mapreduce.job.inputformat.class"
+OUTPUT_FORMAT = "mapreduce.job.outputformat.class"
+BASENAME = "mapreduce.output.basename"
 TASK_COUNTERS = "org.apache.hadoop.mapreduce.TaskCounter"
 KIT_COUNTERS = "hadoop-lab"
 LARGEST_KEY = "Most values of one key"  # a reduce task's counter, and the start of its status
@@ -16,6 +20,8 @@ TRACE_MARK = "\1"  # starts the note that holds a task's trace
 
 MB = 1 << 20
 RECORD_LIMIT = 32 * MB  # a record is copied several times inside a heap of some 300 MB
+COUNTER_LIMIT = 100  # Hadoop allows a job 120, and uses some of them itself
+NOTE_LIMIT = 20
 KEY_LIMIT = 4 * MB  # a merge holds one key of every run in memory
 SAMPLE_SIZE = 2000  # keys, from which a total order's ranges are chosen
 
@@ -44,7 +50,10 @@ class Entry(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """A byte range of one input file. A map task reads one piece, or several small ones."""
+    """A byte range of one input file, for which Hadoop would start a map task.
+
+    Small pieces may share a task. Each still runs as if it had that task and its process alone.
+    """
 
     path: str
     name: str  # the file as the user knows it; `path` may be a copy
@@ -52,6 +61,25 @@ class Piece(NamedTuple):
     length: int
     file_size: int
     typed: bool = False  # written by an earlier step
+    start: int = 0  # of the file within `path`, where small files were uploaded as one
+    number: int = 0  # of the map task that Hadoop would give it
+
+
+class Outcome(NamedTuple):
+    counters: Counters
+    notes: list[str]
+
+    def add(self, other: "Outcome") -> None:
+        for name, amount in other.counters.items():
+            self.counters[name] = self.counters.get(name, 0) + amount
+        self.notes.extend(other.notes)
+        if sum(group not in (TASK_COUNTERS, KIT_COUNTERS) for group, _ in self.counters) > (
+            COUNTER_LIMIT
+        ):
+            raise JobError(
+                f"A job can have {COUNTER_LIMIT} counters, and its tasks have more between them. "
+                "To count many things, emit them as keys."
+            )
 
 
 class Variation(NamedTuple):
@@ -64,11 +92,14 @@ class Variation(NamedTuple):
 class Spec(NamedTuple):
     entry: Entry
     files: Mapping[str, bytes]
-    options: Mapping[str, Any]
+    options: bytes  # pickled, as values may be of the job's own classes
     properties: Mapping[str, str]
     step: bytes | None  # a pickled Step, which only loads once the job's module has
     output: str  # "text", "typed" for a later step, or "java" for a Java OutputFormat
     buffer_bytes: int
+    environment: Mapping[str, str] = {}  # $NAME in a value is the task's own variable
+    left_behind: frozenset[str] = frozenset()  # paths beside the job that were not sent
+    shares_process: bool = False  # whether one piece leaves nothing that the next could see
     trace: bool = False
     trace_key: str | None = None
     variation: Variation | None = None
@@ -95,6 +126,9 @@ class Host(Protocol):
     @property
     def conf(self) -> dict[str, str]: ...
 
+    def announce(self, piece: Piece) -> None:
+        """Take note that this piece is the next to be mapped."""
+
     def read(self, path: str, offset: int, size: int) -> bytes: ...
 
     def batches(self) -> Iterator[list[bytes]]:
@@ -103,12 +137,11 @@ class Host(Protocol):
     def shuffle(self, records: list[bytes], partitions: list[int] | None) -> None:
         """Take keys alternating with values. Without partitions, Hadoop's partitioner decides."""
 
-    def write_block(self, block: bytes) -> None: ...
+    def write_block(self, part: str, block: bytes) -> None:
+        """Append to the output file whose name ends in `part`, such as m-00000."""
 
     def write_records(self, records: list[bytes]) -> None: ...
 
     def report(self, progress: float, status: str, counters: Counters) -> None: ...
-
-    def finish(self, counters: Counters, notes: list[str]) -> None: ...
 
     def fail(self, explanation: str) -> NoReturn: ...

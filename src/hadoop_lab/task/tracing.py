@@ -75,14 +75,15 @@ class Tracer:
 
         return traced
 
-    def mapper(self, map_one: Callable[[Any], None]) -> Callable[[Any], None]:
-        def traced(context: Any) -> None:
+    def mapper(self, map_one: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        def traced(context: Any) -> Any:
             has_room = len(self.rows["split"]) < SHOWN
             key, value = context.key, _shown(context.value) if has_room else ""
             self._has_emitted = False
-            map_one(context)
+            returned = map_one(context)
             if self.wanted is None or self._has_emitted:
                 self._record("split", key, lambda: value)
+            return returned
 
         return traced
 
@@ -112,17 +113,18 @@ class Tracer:
 
         return traced
 
-    def reducer(self, reduce: Callable[[Any], None]) -> Callable[[Any], None]:
+    def reducer(self, reduce: Callable[[Any], Any]) -> Callable[[Any], Any]:
         def describe() -> str:
             rest = self._value_count - len(self._values)
             return f"[{', '.join(self._values)}{f', and {rest:,} more' if rest else ''}]"
 
-        def traced(context: Any) -> None:
+        def traced(context: Any) -> Any:
             key, values = context.key, context.values
             self._values, self._value_count = [], 0
-            reduce(context)
+            returned = reduce(context)
             values.drain()
             if self._follows(key):
                 self._record("sort", key, describe)
+            return returned
 
         return traced

@@ -5,13 +5,12 @@ import struct
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from hadoop_lab.task.spec import JobError
-from hadoop_lab.task.text import from_bytes, render_bytes, to_bytes
+from hadoop_lab.task.spec import ENCODING, JobError
+from hadoop_lab.task.text import render_bytes, to_bytes
 
 _AVRO = "pydoop.mapreduce.avro"
 _DECODERS: dict[str, Callable[[bytes], Any]] = {
     "org.apache.hadoop.io.LongWritable": lambda data: int.from_bytes(data, "big", signed=True),
-    "org.apache.hadoop.io.Text": from_bytes,
 }
 
 
@@ -30,6 +29,9 @@ def _avro_schema(conf: Mapping[str, str], part: str, direction: str) -> Any:
 def decoder(conf: Mapping[str, str], part: str, java_class: str) -> Callable[[bytes], Any]:
     """As in Pydoop, types other than LongWritable, Text and Avro arrive as bytes."""
     if (schema := _avro_schema(conf, part, "input")) is None:
+        if java_class == "org.apache.hadoop.io.Text":
+            encoding = conf.get(ENCODING, "utf-8")
+            return lambda data: data.decode(encoding, "surrogateescape")
         return _DECODERS.get(java_class, bytes)
     import avro.io
 

@@ -8,6 +8,8 @@ import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.io.Writable;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormatCounter;
@@ -22,6 +24,7 @@ public final class PythonMapper extends Mapper<Object, Object, Writable, Writabl
       task.run();
     } finally {
       IOUtils.closeStream(task.stream);
+      task.smallFiles.close();
     }
   }
 
@@ -29,18 +32,23 @@ public final class PythonMapper extends Mapper<Object, Object, Writable, Writabl
     private final Mapper<Object, Object, Writable, Writable>.Context context;
     private final InputSplit split;
     private final DataOutputBuffer serialized = new DataOutputBuffer();
+    private final SmallFiles smallFiles = new SmallFiles(conf);
     private byte[] bytes = new byte[0];
     private String path;
     private FSDataInputStream stream;
     private boolean ended;
 
-    MapTask(Mapper<Object, Object, Writable, Writable>.Context context) {
+    MapTask(Mapper<Object, Object, Writable, Writable>.Context context) throws IOException {
       super(context, true);
       this.context = context;
       split = context.getInputSplit();
       if (split instanceof FileSplit) {
-        path = ((FileSplit) split).getPath().toString();
-        conf.set("mapreduce.map.input.file", path);
+        Path file = ((FileSplit) split).getPath();
+        place = file.toString();
+        conf.set("mapreduce.map.input.file", place);
+        conf.setLong("hlab.input.file.bytes", file.getFileSystem(conf).getFileStatus(file).getLen());
+        CompressionCodec codec = new CompressionCodecFactory(conf).getCodec(file);
+        conf.set("hlab.input.file.ending", codec == null ? "" : codec.getDefaultExtension());
       }
     }
 
@@ -54,7 +62,20 @@ public final class PythonMapper extends Mapper<Object, Object, Writable, Writabl
     }
 
     @Override
-    void read(String wanted, long offset, int size, Frame frame) throws IOException {
+    void readAhead(Frame paths) {
+      while (paths.hasNext()) {
+        smallFiles.expect(paths.nextString());
+      }
+    }
+
+    @Override
+    void read(String wanted, long offset, int size, Frame frame)
+        throws IOException, InterruptedException {
+      byte[] whole = offset == 0 ? smallFiles.take(wanted) : null;
+      if (whole != null) {
+        add(whole, Math.min(size, whole.length), frame);
+        return;
+      }
       if (stream == null || !wanted.equals(path)) {
         IOUtils.closeStream(stream);
         path = wanted;
@@ -64,9 +85,12 @@ public final class PythonMapper extends Mapper<Object, Object, Writable, Writabl
         bytes = new byte[size];
       }
       stream.seek(offset);
-      int length = org.apache.commons.io.IOUtils.read(stream, bytes, 0, size);
+      add(bytes, org.apache.commons.io.IOUtils.read(stream, bytes, 0, size), frame);
+    }
+
+    private void add(byte[] read, int length, Frame frame) {
       context.getCounter(FileInputFormatCounter.BYTES_READ).increment(length);
-      frame.add(bytes, length);
+      frame.add(read, length);
     }
 
     @Override
@@ -104,11 +128,6 @@ public final class PythonMapper extends Mapper<Object, Object, Writable, Writabl
         ((PlannedInputFormat.Split) split).progress = progress;
         context.nextKeyValue(); // Hadoop asks a reader for its progress only here
       }
-    }
-
-    @Override
-    String whereabouts() {
-      return path == null ? "" : " while mapping " + path;
     }
   }
 }

@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
@@ -40,7 +41,16 @@ final class PythonProcess implements AutoCloseable {
           env, map ? MRJobConfig.MAP_ENV : MRJobConfig.REDUCE_ENV,
           conf.get("mapred.child.env"), conf);
     }
-    env.putAll(new Gson().fromJson(conf.getRaw("hlab.python.env"), Map.class));
+    // Those that are read as a process starts. In each list, text alternates with a variable's name.
+    Map<String, List<String>> asked = new Gson().fromJson(conf.getRaw("hlab.python.env"), Map.class);
+    env.put("PWD", new File("").getAbsolutePath());
+    asked.forEach((name, parts) -> {
+      StringBuilder value = new StringBuilder();
+      for (int i = 0; i < parts.size(); i++) {
+        value.append(i % 2 == 0 ? parts.get(i) : env.getOrDefault(parts.get(i), ""));
+      }
+      env.put(name, value.toString());
+    });
     return env;
   }
 
@@ -80,7 +90,7 @@ final class PythonProcess implements AutoCloseable {
 
   /** Ends Python if it outgrows its limit, or if the calling task is cancelled. */
   void watch(long pythonPid) {
-    pid = pythonPid;
+    follow(pythonPid);
     Thread task = Thread.currentThread();
     Thread watcher = new Thread(() -> {
       try {
@@ -101,6 +111,11 @@ final class PythonProcess implements AutoCloseable {
     }, "python watcher");
     watcher.setDaemon(true);
     watcher.start();
+  }
+
+  /** From now on the job's code runs in this process, which is Python or a fork of it. */
+  void follow(long pythonPid) {
+    pid = pythonPid;
   }
 
   /** Goes by the peak, so that the verdict does not depend on when we look. */
@@ -126,7 +141,7 @@ final class PythonProcess implements AutoCloseable {
   public void close() throws IOException {
     try {
       process.getOutputStream().close();
-      process.waitFor(10, TimeUnit.SECONDS); // for the job's atexit functions
+      process.waitFor(10, TimeUnit.SECONDS);
     } catch (InterruptedException cancelled) {
       Thread.currentThread().interrupt();
     } finally {

@@ -26,6 +26,7 @@ abstract class PythonTask {
   static final int BATCH_BYTES = 1 << 18;
 
   final Configuration conf;
+  String place; // the file being mapped
   private final TaskInputOutputContext<?, ?, Writable, Writable> context;
   private final boolean map;
   private final Writable key;
@@ -60,15 +61,18 @@ abstract class PythonTask {
   /** Adds the next records, or nothing at the end. */
   abstract void fill(Frame frame) throws IOException, InterruptedException;
 
-  void read(String path, long offset, int size, Frame frame) throws IOException {
+  void read(String path, long offset, int size, Frame frame)
+      throws IOException, InterruptedException {
     throw new IOException("Only a mapper reads files.");
   }
+
+  void readAhead(Frame paths) throws IOException {}
 
   void setProgress(float progress) throws IOException, InterruptedException {}
 
   /** What a failure without a traceback can say about the input. */
-  String whereabouts() {
-    return "";
+  private String whereabouts() {
+    return place == null ? "" : " while mapping " + place;
   }
 
   final void run() throws IOException, InterruptedException {
@@ -104,6 +108,19 @@ abstract class PythonTask {
           describeTask();
           send(answer, python);
           startNextPython();
+          break;
+        case "watch":
+          if (python.isOverLimit()) {
+            throw failure(python, "");
+          }
+          python.follow(request.nextLong());
+          send(answer.clear(), python);
+          break;
+        case "piece":
+          place = request.nextString();
+          break;
+        case "ahead":
+          readAhead(request);
           break;
         case "read":
           read(request.nextString(), request.nextLong(), (int) request.nextLong(), answer.clear());

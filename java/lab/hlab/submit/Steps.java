@@ -14,6 +14,8 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +50,7 @@ final class Steps implements AutoCloseable {
     Map<String, String> properties;
     List<String> inputs; // for a Java InputFormat
     String output;
+    String counters; // a file for the application master to write
     Map<String, String> files; // by the name of the link in a task's folder
     Map<String, String> archives;
     List<String> jars;
@@ -95,7 +98,7 @@ final class Steps implements AutoCloseable {
     job.setMapOutputValueClass(Text.class);
     conf.set(PythonPartitioner.FALLBACK, job.getPartitionerClass().getName());
     job.setPartitionerClass(PythonPartitioner.class);
-    conf.set(JobWatch.COUNTERS_FILE, request.output + ".counters");
+    conf.set(JobWatch.COUNTERS_FILE, request.counters);
     JobWatch.install(conf);
     for (String input : request.inputs) {
       FileInputFormat.addInputPath(job, new Path(input));
@@ -129,17 +132,30 @@ final class Steps implements AutoCloseable {
     conf.setStrings("tmpjars", Arrays.stream(urls).map(URL::toString).toArray(String[]::new));
   }
 
-  private ApplicationReport follow(ApplicationId id)
-      throws IOException, InterruptedException, YarnException {
+  /** Kills what is left of a run that has died. */
+  void kill(String tag) throws IOException, YarnException {
+    EnumSet<YarnApplicationState> unfinished =
+        EnumSet.range(YarnApplicationState.NEW, YarnApplicationState.RUNNING);
+    for (ApplicationReport each : yarn().getApplications(null, unfinished, Collections.singleton(tag))) {
+      yarn().killApplication(each.getApplicationId());
+    }
+  }
+
+  private YarnClient yarn() {
     if (yarn == null) {
       yarn = YarnClient.createYarnClient();
       yarn.init(base);
       yarn.start();
     }
+    return yarn;
+  }
+
+  private ApplicationReport follow(ApplicationId id)
+      throws IOException, InterruptedException, YarnException {
     long start = System.nanoTime();
     List<Object> last = null;
     while (true) {
-      ApplicationReport report = yarn.getApplicationReport(id);
+      ApplicationReport report = yarn().getApplicationReport(id);
       long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start);
       YarnApplicationState state = report.getYarnApplicationState();
       List<Object> now = Arrays.asList(id.toString(), state, report.getProgress(), seconds);

@@ -1,5 +1,7 @@
 package hlab.submit;
 
+import com.google.gson.annotations.SerializedName;
+import hlab.bridge.Background;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
@@ -11,11 +13,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -23,6 +21,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.Trash;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 
@@ -35,9 +34,16 @@ final class Storage implements AutoCloseable {
   private Path scratch;
 
   static final class Listing {
-    boolean matched;
+    final List<String> roots = new ArrayList<>();
     final List<List<Object>> files = new ArrayList<>();
     final List<String> hidden = new ArrayList<>();
+  }
+
+  static final class Published {
+    @SerializedName("side_files")
+    final List<String> sideFiles = new ArrayList<>();
+
+    final List<String> displaced = new ArrayList<>();
   }
 
   Storage(Configuration conf, CountDownLatch hungUp) {
@@ -60,7 +66,7 @@ final class Storage implements AutoCloseable {
       return listing;
     }
     for (FileStatus match : matches == null ? new FileStatus[0] : matches) {
-      listing.matched = true;
+      listing.roots.add(match.getPath().toString());
       walk(match, !glob, listing);
     }
     return listing;
@@ -85,31 +91,42 @@ final class Storage implements AutoCloseable {
     return Arrays.asList(fs(path).makeQualified(path).toString(), fs(path).exists(path));
   }
 
-  String makeScratch(String parent) throws IOException {
-    Path wanted = new Path(parent, "_hlab-" + UUID.randomUUID());
+  void makeScratch(String name) throws IOException {
+    Path wanted = new Path(name);
     FileSystem fs = fs(wanted);
-    if (((DistributedFileSystem) fs).isInSafeMode()) { // the client would wait it out
-      throw new IOException("HDFS is in safe mode, and takes no writes. See why: hlab doctor");
-    }
+    requireWritable(fs);
     if (!fs.exists(wanted.getParent())) {
       fs.mkdirs(wanted.getParent()); // with the usual permissions, not the scratch folder's
     }
     fs.mkdirs(wanted, new FsPermission((short) 0700));
     scratch = fs.makeQualified(wanted);
-    return scratch.toString();
+  }
+
+  /** Deletes the scratch folder of a run that was killed. */
+  void deleteScratch(String name) throws IOException {
+    Path path = new Path(name);
+    if (!path.getName().startsWith("_hlab-")) {
+      throw new IOException(name + " is not a scratch folder");
+    }
+    requireWritable(fs(path));
+    fs(path).delete(path, true);
+  }
+
+  private static void requireWritable(FileSystem fs) throws IOException {
+    if (((DistributedFileSystem) fs).isInSafeMode()) { // the client would wait it out
+      throw new IOException("HDFS is in safe mode, and takes no writes. See why: hlab doctor");
+    }
   }
 
   /** Copies local files, each followed in the list by its target. */
   void put(String[] pairs) throws IOException, InterruptedException {
-    // A small file's time is all round trips, so several go at once.
-    ExecutorService pool = Executors.newFixedThreadPool(4);
-    try {
+    try (Background pool = new Background(4)) {
       List<Future<?>> copies = new ArrayList<>();
       for (int i = 0; i < pairs.length; i += 2) {
         String source = pairs[i];
         Path target = new Path(pairs[i + 1]);
         FileSystem fs = fs(target);
-        copies.add(pool.submit(() -> {
+        copies.add(pool.start(() -> {
           try (InputStream in = new FileInputStream(source);
               OutputStream out = fs.create(target, false)) {
             copy(in, out);
@@ -118,29 +135,28 @@ final class Storage implements AutoCloseable {
         }));
       }
       for (Future<?> copy : copies) {
-        copy.get();
+        Background.await(copy);
       }
-    } catch (ExecutionException fault) {
-      throw new IOException(fault.getCause().getMessage(), fault);
-    } finally {
-      pool.shutdownNow();
     }
   }
 
-  /** Copies a folder to a new local one. */
-  void get(String folder, String local) throws IOException {
-    Path path = new Path(folder);
-    Files.createDirectory(new File(local).toPath());
-    for (FileStatus child : fs(path).listStatus(path)) {
-      File target = new File(local, child.getPath().getName());
-      if (child.isDirectory()) {
-        get(child.getPath().toString(), target.getPath());
-        continue;
+  /** Copies a folder or a file to a new local one. */
+  void get(String name, String local) throws IOException {
+    Path path = new Path(name);
+    get(fs(path).getFileStatus(path), new File(local));
+  }
+
+  private void get(FileStatus source, File target) throws IOException {
+    Path path = source.getPath();
+    if (source.isDirectory()) {
+      Files.createDirectory(target.toPath());
+      for (FileStatus child : fs(path).listStatus(path)) {
+        get(child, new File(target, child.getPath().getName()));
       }
-      try (InputStream in = fs(path).open(child.getPath());
-          OutputStream out = new FileOutputStream(target)) {
-        copy(in, out);
-      }
+      return;
+    }
+    try (InputStream in = fs(path).open(path); OutputStream out = new FileOutputStream(target)) {
+      copy(in, out);
     }
   }
 
@@ -168,27 +184,44 @@ final class Storage implements AutoCloseable {
     fs(path).delete(path, true);
   }
 
-  /** Gives a finished folder its name. An old output goes only once the new one is in place. */
-  void publish(String finished, String name, boolean overwrite) throws IOException {
+  /** Gives a finished folder its name, and moves the side files next to it along. */
+  Published publish(String finished, String name, boolean overwrite) throws IOException {
+    Published published = new Published();
+    Path source = new Path(finished);
     Path output = new Path(name);
-    Path old = scratch.suffix("-old"); // outside the scratch folder, which is always deleted
-    FileSystem fs = fs(output);
-    boolean replaces = overwrite && fs.exists(output);
-    if (replaces && !fs.rename(output, old)) {
-      throw new IOException("Cannot replace " + name);
-    }
-    try {
-      // Unlike FileSystem.rename, this refuses a target that has appeared meanwhile.
-      ((DistributedFileSystem) fs).rename(new Path(finished), output, Options.Rename.NONE);
-    } catch (IOException fault) {
-      if (replaces) {
-        fs.rename(old, output);
+    move(source, output, overwrite, published);
+    merge(source.getParent(), output.getParent(), "", published);
+    return published;
+  }
+
+  private void merge(Path source, Path folder, String prefix, Published published)
+      throws IOException {
+    for (FileStatus child : fs(source).listStatus(source)) {
+      Path target = new Path(folder, child.getPath().getName());
+      if (child.isDirectory() && fs(target).isDirectory(target)) {
+        merge(child.getPath(), target, prefix + target.getName() + "/", published);
+      } else {
+        move(child.getPath(), target, true, published);
+        published.sideFiles.add(prefix + target.getName());
       }
-      throw fault;
     }
-    if (replaces) {
-      fs.delete(old, true);
+  }
+
+  private void move(Path source, Path target, boolean replaces, Published published)
+      throws IOException {
+    DistributedFileSystem fs = (DistributedFileSystem) fs(target);
+    if (replaces && fs.exists(target)) {
+      // Also where the trash has been turned off: nobody asked for this very path to be deleted.
+      Configuration withTrash = new Configuration(conf);
+      withTrash.setLong("fs.trash.interval", 1);
+      Trash trash = new Trash(fs, withTrash);
+      if (!trash.moveToTrash(target)) {
+        throw new IOException("Cannot move " + target + " to the trash, so it was not replaced.");
+      }
+      published.displaced.add("The old " + target + " is in " + trash.getCurrentTrashDir(target));
     }
+    // Unlike FileSystem.rename, this refuses a target that has appeared meanwhile.
+    fs.rename(source, target, Options.Rename.NONE);
   }
 
   void keepScratch() {

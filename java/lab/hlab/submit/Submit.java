@@ -66,7 +66,12 @@ public final class Submit extends Configured implements Tool {
       case "locate":
         return storage.locate(words[0]);
       case "scratch":
-        return storage.makeScratch(words[0]);
+        storage.makeScratch(words[0]);
+        return true;
+      case "abandon":
+        steps.kill(words[0]);
+        storage.deleteScratch(words[1]);
+        return true;
       case "put":
         storage.put(words);
         return true;
@@ -80,8 +85,7 @@ public final class Submit extends Configured implements Tool {
         storage.keepScratch();
         return true;
       case "publish":
-        storage.publish(words[0], words[1], Boolean.parseBoolean(words[2]));
-        return true;
+        return storage.publish(words[0], words[1], Boolean.parseBoolean(words[2]));
       default:
         throw new IOException("unknown request " + verb);
     }

@@ -121,6 +121,7 @@ def _files(home: Home) -> dict[Path, str]:
         home.overlay / "pyvenv.cfg": (
             f"home = {home.runtime / 'bin'}\ninclude-system-site-packages = false\n"
         ),
+        home.overlay / SITE_PACKAGES / "pydoop-hook.pth": "import hadoop_lab.submit.pydoop_hook\n",
         # So that the jobs' own pytest finds the kit's plug-in.
         plugin / "METADATA": "Metadata-Version: 2.1\nName: hlab-plugin\nVersion: 0\n",
         plugin / "entry_points.txt": f"[pytest11]\n{PYTEST_PLUGIN} = {PYTEST_PLUGIN}\n",

@@ -1,0 +1,21 @@
+"""Sends jobs that a program submits through `pydoop.app` the way of `pydoop submit`.
+
+A .pth file imports this as the jobs' Python starts, so it imports next to nothing.
+"""
+
+import sys
+
+_PATCHED = ("pydoop.app.submit", "pydoop.app.script")
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: list[str] | None, target: object = None) -> object:
+        if name not in _PATCHED:
+            return None
+        from hadoop_lab.submit import pydoop_classes
+
+        return pydoop_classes.patching_spec(name, path)
+
+
+sys.meta_path.insert(0, _Finder)  # type: ignore[arg-type]
