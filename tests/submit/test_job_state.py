@@ -74,6 +74,7 @@ def test_an_objects_own_state_needs_hadoops_splits(tmp_path, code):
         {"top": "N = 0", "body": "global N; N += 1"},
         {"more": "seen = {}"},
         {"body": "Mapper.seen = 1"},
+        {"top": "def main(): return type('Mapper', (), {'seen': []})"},
         {"body": "type(self).seen = 1"},
         {"body": "self.__class__.seen = 1"},
         {"body": "setattr(Mapper, 'seen', 1)"},

@@ -70,6 +70,14 @@ def test_overwrite_replaces_only_after_success_and_never_an_input(local, tmp_pat
     assert not list(tmp_path.glob("_hlab*"))
 
 
+def test_counters_replace_only_earlier_counters(local, tmp_path):
+    ended = local("wordcount", "--counters", "in/a.txt", "in/b.txt", "out")
+    assert ended.returncode == 2 and "holds something else" in ended.stderr
+    assert (tmp_path / "in/a.txt").read_text() == "a"
+    for output in ("one", "two"):
+        assert local("wordcount", "--counters", "counters.json", "in", output).returncode == 0
+
+
 def test_a_missing_input_says_where_it_is(lab, local, tmp_path):
     folder = lab.new_folder()
     ended = lab.hlab("run", "wordcount", "in/a.txt", "nowhere", "out", cwd=tmp_path, check=False)

@@ -1,7 +1,10 @@
 """Jobs as Pydoop's own docs and drivers start them."""
 
+import bz2
+
 import pytest
 
+from hadoop_lab.submit.properties import MAX_SIZE
 from tests.jobkit import SUM, WORDS, write_job
 
 SPLITS = "pydoop.mapreduce.pipes.externalsplits.uri"
@@ -58,6 +61,16 @@ def test_each_external_split_gets_a_map(lab, tmp_path, command):
     job = write_job(tmp_path, WORDS, SUM, READER)
     lab.run(*command, "-D", f"{SPLITS}=file:splits", job, "file:empty", "file:out", cwd=tmp_path)
     assert parts_of(tmp_path / "out") == ["0:long\t1\n1:b\t1\n2:a\t1\n"]
+
+
+def test_a_job_that_loads_only_on_the_cluster_reads_compressed_input_whole(lab, tmp_path):
+    folder = lab.new_folder()
+    lab.hdfs.write(f"{folder}/side", b"")
+    (tmp_path / "in.bz2").write_bytes(bz2.compress(b"a b a"))
+    job = write_job(tmp_path, "open('linked')", WORDS, SUM)
+    words = ["--cache-file", f"{folder}/side#linked", "-D", f"{MAX_SIZE}=10"]
+    lab.run("pydoop", "submit", *words, job, "file:in.bz2", "file:out", cwd=tmp_path)
+    assert parts_of(tmp_path / "out") == ["a\t2\nb\t1\n"]
 
 
 DRIVER = """

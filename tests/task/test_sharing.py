@@ -85,6 +85,21 @@ def test_each_file_has_the_number_and_the_part_file_of_its_own_task(
     }
 
 
+def test_each_file_has_its_own_side_value_and_options(run_job, tmp_path):
+    code = """
+    SEEN = flow.Option("seen", None, "", parse=list)
+    class Mapper(api.Mapper):
+        def map(self, context):
+            context.side.append(1)
+            SEEN.value.append(1)
+            context.emit(len(context.side), len(SEEN.value))
+    def steps(job):
+        job.write(job.step(job.input, Mapper, side=[]))
+    """
+    result = run_job(write_job(tmp_path, code), FILES, options=["--seen", "a"])
+    assert result.lines == ["1\t2"] * COUNT
+
+
 @here_and_on_cluster
 def test_a_combiner_and_a_partitioner_see_one_file(run_job, tmp_path, on_cluster):
     parts = """

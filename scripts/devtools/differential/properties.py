@@ -9,7 +9,7 @@ RECURSIVE = "mapreduce.input.fileinputformat.input.dir.recursive"
 COMPRESS = "mapreduce.output.fileoutputformat.compress"
 COMPARATOR = "mapreduce.job.output.key.comparator.class"
 # What the docs say that --local refuses.
-NEED_JAVA = (COMPRESS, f"{COMPRESS}.codec", COMPARATOR)
+NEED_JAVA = (COMPRESS, f"{COMPRESS}.codec", COMPARATOR, MAX_LINE)
 
 _CODECS = [f"org.apache.hadoop.io.compress.{name}Codec" for name in ("Gzip", "BZip2", "Default")]
 _GENERAL = {  # a property's chance, and its values

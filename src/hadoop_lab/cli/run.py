@@ -1,8 +1,12 @@
+import json
+from pathlib import Path
+
 import click
 
 from hadoop_lab import output
 from hadoop_lab.cli import _options
 from hadoop_lab.submit.request import Request, launch
+from hadoop_lab.task.spec import TASK_COUNTERS
 
 
 # A job has options of its own, so the unknown ones are refused only once it has been loaded.
@@ -14,7 +18,7 @@ from hadoop_lab.submit.request import Request, launch
     metavar="N",
     help="The number of reducers; 0 writes the mappers' output.",
 )
-@click.option("--overwrite", is_flag=True, help="Replace OUTPUT, once the job has succeeded.")
+@click.option("--overwrite", is_flag=True, help="Replace an earlier job's OUTPUT, on success.")
 @click.option("--no-uber", is_flag=True, help="Give each task a container, even in a small job.")
 @_options.properties("Set a job property.")
 @click.option(
@@ -54,6 +58,8 @@ def command(
     job, *rest = words
     if _options.explain_other_kind(job, show_help):
         return
+    if counters and not _is_free_for_counters(Path(counters)):
+        raise click.UsageError(f"--counters would replace {counters}, which holds something else.")
     launch(
         Request(
             job,
@@ -70,3 +76,14 @@ def command(
             trace_key,
         )
     )
+
+
+def _is_free_for_counters(file: Path) -> bool:
+    if not (file.is_file() and file.stat().st_size):
+        return True
+    with file.open("rb") as content:
+        try:
+            groups = json.loads(content.read(1 << 20))
+            return groups == {} or TASK_COUNTERS in groups
+        except (ValueError, TypeError):
+            return False

@@ -121,6 +121,8 @@ def _called(call: ast.Call) -> str:
 def _may_keep_state(node: ast.AST) -> bool:
     if isinstance(node, ast.Name):
         return node.id in _ESCAPES
+    if isinstance(node, ast.Call):
+        return _called(node) == "type" and len(node.args) > 1  # makes a class
     if isinstance(node, ast.Attribute):
         is_stored_elsewhere = not isinstance(node.ctx, ast.Load) and not _is_of_self(node)
         return is_stored_elsewhere or (node.attr.startswith("__") and node.attr != "__init__")

@@ -85,7 +85,11 @@ def reading(
         maps_write_output and OUTPUT_FORMAT in conf
     )
     rereads = bool(step and step.records)
-    return Reading(any_splits, rereads, may_have(step, "record_reader"), not is_alone)
+    # Where that is not sure, files are cut only where Python's own reader could start too.
+    own_reader = getattr(step and step.factory, "rrclass", None) or not properties.flag(
+        conf, "mapreduce.pipes.isjavarecordreader", True
+    )
+    return Reading(any_splits, rereads, bool(own_reader), not is_alone)
 
 
 def _map_side(step: Step) -> list[Any]:

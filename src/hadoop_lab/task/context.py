@@ -1,6 +1,7 @@
 """One running task, and the context through which each of its components sees it."""
 
 import operator
+import pickle
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from pydoop.mapreduce import api, pipes
 
-from hadoop_lab.task import failure
+from hadoop_lab.task import failure, loading
 from hadoop_lab.task.keys import CompactKeys, Keys, RawKeys, TextKeys
 from hadoop_lab.task.spec import (
     COUNTER_LIMIT,
@@ -60,6 +61,9 @@ class Task:
     def enter(self, piece: Piece) -> None:
         """Look, from here on, like the task that Hadoop would have started for this piece."""
         self.host.announce(piece)
+        if piece is not self.host.pieces[0]:  # the piece before may have changed these
+            loading.option_values.update(pickle.loads(self.spec.options))
+            self.step = pickle.loads(self.spec.step) if self.spec.step else self.step
         self.conf, self.number = api.JobConf(self._conf), piece.number
         self.conf["mapreduce.task.partition"] = str(piece.number)
         for name in ("mapreduce.task.id", "mapreduce.task.attempt.id"):

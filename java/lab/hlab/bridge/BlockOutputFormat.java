@@ -20,20 +20,22 @@ import org.apache.hadoop.util.ReflectionUtils;
  * Writes blocks of lines that Python formatted. A key names its block's file, such as m-00003,
  * since each of a task's pieces has its own. With no block, a Python writer has the file.
  */
-public final class BlockOutputFormat extends FileOutputFormat<Text, BinaryComparable> {
+public final class BlockOutputFormat
+    extends FileOutputFormat<BinaryComparable, BinaryComparable> {
   private static final int CLOSING_AT_ONCE = 4;
 
   @Override
-  public RecordWriter<Text, BinaryComparable> getRecordWriter(TaskAttemptContext task) {
-    return new RecordWriter<Text, BinaryComparable>() {
+  public RecordWriter<BinaryComparable, BinaryComparable> getRecordWriter(TaskAttemptContext task) {
+    return new RecordWriter<BinaryComparable, BinaryComparable>() {
       private final Background closer = new Background(CLOSING_AT_ONCE);
       private final Queue<Future<?>> closing = new ArrayDeque<>();
       private final Text part = new Text();
       private OutputStream out;
 
       @Override
-      public void write(Text key, BinaryComparable block) throws IOException, InterruptedException {
-        if (!key.equals(part)) {
+      public void write(BinaryComparable key, BinaryComparable block)
+          throws IOException, InterruptedException {
+        if (key.compareTo(part) != 0) {
           if (out != null) {
             OutputStream full = out;
             closing.add(closer.start(() -> {
@@ -42,7 +44,7 @@ public final class BlockOutputFormat extends FileOutputFormat<Text, BinaryCompar
             }));
             awaitClosing(CLOSING_AT_ONCE);
           }
-          part.set(key);
+          part.set(key.getBytes(), 0, key.getLength());
           out = open(task, part.toString());
         }
         out.write(block.getBytes(), 0, block.getLength());
