@@ -57,6 +57,12 @@ class Job:
         )
         return sum(value for (_, counter), value in own if counter == name)
 
+    @property
+    def is_all_uber(self) -> bool:
+        """A job that began in uber mode may have moved to containers."""
+        tasks = self.count("TOTAL_LAUNCHED_MAPS") + self.count("TOTAL_LAUNCHED_REDUCES")
+        return bool(self.summary["uberized"]) and self.count("TOTAL_LAUNCHED_UBERTASKS") >= tasks
+
 
 class Run(NamedTuple):
     """The job that was asked for, among all the steps of its `hlab run`."""

@@ -26,7 +26,7 @@ def to_environment(choices: Choices) -> dict[str, str]:
 
 def from_environment(environment: Mapping[str, str]) -> Choices:
     try:
-        properties = dict(json.loads(environment.get("HLAB_PROPERTIES") or "{}"))
+        properties = {**json.loads(environment.get("HLAB_PROPERTIES") or "{}")}
     except (ValueError, TypeError):
         raise MisuseError('Give HLAB_PROPERTIES as JSON: {"dfs.blocksize": "16m"}') from None
     typed = {name: environment.get(f"HLAB_{name.upper()}") for name in VARIABLES}
