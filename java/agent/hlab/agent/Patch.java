@@ -15,6 +15,10 @@ enum Patch {
       "org/apache/hadoop/yarn/server/resourcemanager/scheduler/SchedulerAppUtils",
       1,
       "resourcemanager"),
+  WAITING_REASON(
+      "org/apache/hadoop/yarn/server/resourcemanager/scheduler/common/fica/FiCaSchedulerApp",
+      1,
+      "resourcemanager"),
   FIRST_MASTER(
       "org/apache/hadoop/yarn/server/resourcemanager/scheduler/fair/FSLeafQueue",
       1,

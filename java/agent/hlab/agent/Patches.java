@@ -48,9 +48,10 @@ final class Patches extends ClassVisitor implements Opcodes {
       case "HEARTBEAT rebootNodeStatusUpdaterAndRegisterWithRM":
         return new UnstopBeforeStart(method);
       case "MASTERS_SHARE isPlaceBlacklisted":
-        return new TrueIf(method, "mustWait");
+      case "WAITING_REASON updateNodeInfoForAMDiagnostics": // it would blame a blacklist
+        return new ReturnIf(method, "mustWait", descriptor);
       case "FIRST_MASTER canRunAppAM":
-        return new TrueIf(method, "isFirstOfFairQueue");
+        return new ReturnIf(method, "isFirstOfFairQueue", descriptor);
       default:
         return method;
     }
@@ -159,13 +160,15 @@ final class Patches extends ClassVisitor implements Opcodes {
     }
   }
 
-  /** Starts a method with: if (MastersShare.test(this, or its first argument)) return true. */
-  private final class TrueIf extends Change {
+  /** Starts a method with: if (MastersShare.test(this, or its first argument)) return [true]. */
+  private final class ReturnIf extends Change {
     private final String test;
+    private final boolean isVoid;
 
-    TrueIf(MethodVisitor next, String test) {
+    ReturnIf(MethodVisitor next, String test, String descriptor) {
       super(next);
       this.test = test;
+      this.isVoid = descriptor.endsWith("V");
     }
 
     @Override
@@ -176,8 +179,8 @@ final class Patches extends ClassVisitor implements Opcodes {
       visitMethodInsn(INVOKESTATIC, "hlab/yarn/MastersShare", test, "(Ljava/lang/Object;)Z", false);
       Label otherwise = new Label();
       visitJumpInsn(IFEQ, otherwise);
-      visitInsn(ICONST_1);
-      visitInsn(IRETURN);
+      visitInsn(isVoid ? NOP : ICONST_1);
+      visitInsn(isVoid ? RETURN : IRETURN);
       visitLabel(otherwise);
       visitFrame(F_SAME, 0, null, 0, null);
       visitInsn(NOP);

@@ -6,6 +6,7 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
@@ -19,6 +20,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSQueue;
  */
 public final class MastersShare {
   private static final String SHARE = "yarn.scheduler.hlab.masters-share";
+  private static final String REASON =
+      "Waiting for other applications to end. Cluster's AM resource limit exceeded: " + SHARE;
 
   private MastersShare() {}
 
@@ -39,7 +42,12 @@ public final class MastersShare {
     }
     double share = context.getYarnConfiguration().getDouble(SHARE, 1);
     double limitMb = Math.ceil(share * scheduler.getClusterResource().getMemorySize());
-    return heldMb > 0 && heldMb + masterMb(context, attempt) > limitMb;
+    if (heldMb == 0 || heldMb + masterMb(context, attempt) <= limitMb) {
+      return false;
+    }
+    RMAppAttempt shown = Private.get(SchedulerApplicationAttempt.class, attempt, "appAttempt");
+    shown.updateAMLaunchDiagnostics(REASON);
+    return true;
   }
 
   /**
