@@ -8,7 +8,8 @@ import zipfile
 import psutil
 import pytest
 
-from hadoop_lab.cluster.node import supervisor
+from hadoop_lab.cluster.node import leases, supervisor
+from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.diagnose.yarn import DISK_LIMIT
 from hadoop_lab.errors import LabError
 from tests.recovery.test_doctor import edited, moved_away
@@ -139,3 +140,16 @@ def test_a_daemon_that_runs_without_the_agent_is_found_and_stopped(own):
         assert not own.daemon_pid(name)
     finally:
         own.hlab("up")
+
+
+@pytest.mark.slow
+def test_the_count_of_open_files_is_fresh(own):
+    def counted(count):
+        return wait_until(lambda: leases.open_count(own.home) == count, 5)
+
+    # Under Hadoop's cache of ten seconds, one of these changes at least would be missed.
+    for _ in range(2):
+        with own.hdfs.write(f"{own.new_folder()}/open") as writer:
+            writer.write(b"x")
+            assert counted(1)
+        assert counted(0)
