@@ -87,6 +87,7 @@ def _records(run: Run) -> Records:
     return {
         name: _DECOMPRESS.get(PurePath(name).suffix, bytes)(data).splitlines(keepends=True)
         for name, data in run.files.items()
+        if "/_hlab-wrote-" not in name  # the empty file by which --overwrite knows an output
     }
 
 

@@ -19,7 +19,8 @@ class Progress:
             self.application = application
             page = self.home.url("resourcemanager").rstrip("/")
             output.progress(f"Running {self.name}: {page}/proxy/{application}/")
-        if state == "ACCEPTED" and seconds >= self.next_diagnosis:
+        is_waiting = state == "ACCEPTED" or (state == "RUNNING" and fraction <= 0.05)
+        if is_waiting and seconds >= self.next_diagnosis:
             self.next_diagnosis = seconds + _PATIENCE_SECONDS
             self.explain()
         # Setup and commit are 5% each; a failing job also jumps to the end, so that is not shown.

@@ -1,6 +1,6 @@
 """A map task: each piece of input goes through a mapper of its own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from operator import length_hint
 from typing import Any
 
@@ -18,7 +18,8 @@ def run_map(task: Task) -> None:
     pieces = task.host.pieces
     shuffle = Shuffle(task) if task.reducers else None
     total, done, emitted = sum(piece.length for piece in pieces) or 1, 0, 0
-    for piece in [*pieces] or [None]:
+    each: Sequence[Piece | None] = pieces or (None,)  # None is a Java InputFormat's split
+    for piece in each:
         length = piece.length if piece else total
         if piece:
             task.enter(piece)
