@@ -36,6 +36,21 @@ SPLIT_SIZE = "mapreduce.input.fileinputformat.split.maxsize"
 here_and_on_cluster = pytest.mark.parametrize("on_cluster", [False, True], ids=["local", "cluster"])
 
 
+def one_record_reader(value):
+    """A Reader whose one record has the value of this expression."""
+    return f"""
+class Reader(api.RecordReader):
+    done = False
+    def next(self):
+        if self.done:
+            raise StopIteration
+        self.done = True
+        return 0, {value}
+    def get_progress(self):
+        return 1
+"""
+
+
 def write_job(folder, *parts, arguments=""):
     """A job file of these classes. `steps`, or else the classes' names, decide how it starts."""
     code = _HEAD + "\n".join(map(textwrap.dedent, parts))

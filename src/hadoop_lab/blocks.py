@@ -12,7 +12,6 @@ from hadoop_lab.commands import readiness
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit import splits
 from hadoop_lab.submit.engine import File
-from hadoop_lab.task.file_formats import is_compressed
 from hadoop_lab.task.spec import Piece
 
 
@@ -77,12 +76,4 @@ def pydoop_splits(
 
 
 def java_split_count(files: list[File], properties: Mapping[str, str]) -> int:
-    """FileInputFormat cuts at each block, unless that leaves a tail of under a tenth."""
-
-    def count(file: File) -> int:
-        size = min(file.block_size, splits.number(properties, splits.MAX_SIZE, file.block_size))
-        size = max(size, splits.number(properties, splits.MIN_SIZE, 1), 1)
-        is_whole = is_compressed(file.name) and not file.name.endswith(".bz2")
-        return 1 if is_whole else max(1, -((size // 10 - file.size) // size))
-
-    return sum(map(count, files))
+    return len(splits.plan_splits(files, properties, 1, splits.AS_IN_HADOOP))

@@ -45,6 +45,7 @@ def test_the_librarys_word_count_keeps_nothing():
     [
         {"body": "self.seen = True"},
         {"body": "context.emit(context.input_split.offset, 1)"},
+        {"top": "def mapper(key, value, writer, conf): conf['mapreduce.task.partition']"},
         {"more": "def close(self): pass"},
         {"more": "def __init__(self, context): self.seen = set()"},
         {"more": "def __init__(self, context): self.seen = []"},

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from hadoop_lab.cluster.install.wheels import pydoop_sdist
-from tests.jobkit import SUM, WORDS, write_job
+from tests.jobkit import SUM, WORDS, one_record_reader, write_job
 from tests.support import run
 
 slow = pytest.mark.slow
@@ -94,25 +94,8 @@ def test_opaque_splits(lab, pydoop, tmp_path):
     write = "pipes.write_opaque_splits([pipes.OpaqueSplit(n) for n in (2, 3)], sys.stdout.buffer)"
     code = f"import sys; from pydoop.mapreduce import pipes; {write}"
     lab.hdfs.write(f"{folder}/splits", lab.run("python", "-c", code, text=False).stdout)
-    job = write_job(
-        tmp_path,
-        WORDS,
-        SUM,
-        """
-        class Reader(api.RecordReader):
-            done = False
-            def next(self):
-                if self.done:
-                    raise StopIteration
-                self.done = True
-                return 0, "a " * self.context.input_split.payload
-            def get_progress(self):
-                return 1
-        """,
-    )
-    job.write_text(
-        job.read_text().replace("Factory(Mapper", "Factory(Mapper, record_reader_class=Reader")
-    )
+    reader = one_record_reader("'a ' * self.context.input_split.payload")
+    job = write_job(tmp_path, WORDS, SUM, reader)
     splits = f"pydoop.mapreduce.pipes.externalsplits.uri={folder}/splits"
     assert pydoop("submit", "--do-not-use-java-record-reader", "-D", splits, job) == "a\t5\n"
 

@@ -5,20 +5,12 @@ import bz2
 import pytest
 
 from hadoop_lab.submit.properties import MAX_SIZE
-from tests.jobkit import SUM, WORDS, write_job
+from tests.jobkit import SUM, WORDS, one_record_reader, write_job
 
 SPLITS = "pydoop.mapreduce.pipes.externalsplits.uri"
-READER = """
-class Reader(api.RecordReader):
-    done = False
-    def next(self):
-        if self.done:
-            raise StopIteration
-        self.done = True
-        return 0, f"{self.context.get_task_partition()}:{self.context.input_split.payload}"
-    def get_progress(self):
-        return 1
-"""
+READER = one_record_reader(
+    "f'{self.context.get_task_partition()}:{self.context.input_split.payload}'"
+)
 
 
 def parts_of(folder):

@@ -4,7 +4,7 @@ import pytest
 
 from hadoop_lab.local.testing import JobFailed
 from hadoop_lab.submit.splits import MANY_FILES, UBER_BYTES
-from tests.jobkit import SUM, WORDS, here_and_on_cluster, write_job
+from tests.jobkit import SUM, WORDS, here_and_on_cluster, one_record_reader, write_job
 
 COUNT = MANY_FILES + 1
 FILES = {f"{n:02}": "w" * (COUNT - n) for n in range(COUNT)}
@@ -85,6 +85,15 @@ def test_each_file_has_the_number_and_the_part_file_of_its_own_task(
     }
 
 
+def test_files_of_one_size_are_numbered_in_the_order_of_hdfs(lab, run_job, tmp_path):
+    folder, names = lab.new_folder(), ["é", "B", "a"]
+    for name in names:
+        lab.hdfs.write(f"{folder}/{name}", b"")
+    assert lab.hdfs.list(folder) == names
+    files = {name: f"{names.index(name)}" for name in sorted(names)}
+    assert run_job(write_job(tmp_path, WORDS), files).lines == ["0\t1", "1\t1", "2\t1"]
+
+
 def test_each_file_has_its_own_side_value_and_options(run_job, tmp_path):
     code = """
     SEEN = flow.Option("seen", None, "", parse=list)
@@ -136,17 +145,7 @@ def test_a_failure_in_a_shared_task_names_its_file(run_job, tmp_path, action, me
         run_job(write_job(tmp_path, "import os", mapper), FILES, on_cluster=True)
 
 
-WHOLE_FILE = """
-class Reader(api.RecordReader):
-    done = False
-    def next(self):
-        if self.done:
-            raise StopIteration
-        self.done = True
-        return 0, "read"
-    def get_progress(self):
-        return 1
-"""
+WHOLE_FILE = one_record_reader("'read'")
 SKIPS_A_HEADER = """
 class Mapper(api.Mapper):
     is_first = True

@@ -58,8 +58,10 @@ class LocalEngine:
         folder, shuffle = local_files.to_path(plan.output), self.scratch / "shuffle"
         folder.mkdir(parents=True)
         shuffle.mkdir()
-        outcome = self.runner.run(plan, shuffle)
-        shutil.rmtree(shuffle)
+        try:
+            outcome = self.runner.run(plan, shuffle)
+        finally:
+            shutil.rmtree(shuffle, ignore_errors=True)
         if properties.flag(plan.spec.properties, properties.MARK_SUCCESS, True):
             (folder / "_SUCCESS").touch()
         return outcome

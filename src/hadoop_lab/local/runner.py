@@ -11,7 +11,7 @@ import re
 import shutil
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -20,7 +20,7 @@ from hadoop_lab.errors import LabError
 from hadoop_lab.local.host import LocalHost
 from hadoop_lab.submit.engine import Plan
 from hadoop_lab.task import failure, forking, running, surroundings
-from hadoop_lab.task.spec import FILES_LINK, JobError, Outcome, Piece
+from hadoop_lab.task.spec import FILES_LINK, JobError, Outcome
 
 
 class Runner:
@@ -79,45 +79,40 @@ class Runner:
         tasks += [("r", number, []) for number in range(plan.reducers)]
         total = Outcome({}, [])
         for kind, number, pieces in tasks:
+            host = partial(LocalHost, plan, self.site, shuffle, kind, number, pieces)
+            folder = self.folder / f"task-{os.urandom(4).hex()}"
             try:
-                result = forking.call(partial(self._run_task, plan, shuffle, kind, number, pieces))
+                result = forking.call(partial(self._run_task, host, folder))
             except forking.Ended as ended:
                 code = ended.code
                 how = f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
                 where = f"mapping {pieces[0].name}" if pieces else "reducing"
                 result = f"Python {how} while {where}."
+            shutil.rmtree(folder, ignore_errors=True)
             if isinstance(result, str):
                 raise JobError(result)
             total.add(result)
-            shutil.rmtree(self.folder / "task")
         return total
 
     def _run_task(
-        self,
-        plan: Plan,
-        shuffle: Path,
-        kind: str,
-        number: int,
-        pieces: list[Piece],
-        reply: forking.Reply,
+        self, make_host: Callable[[forking.Reply], LocalHost], folder: Path, reply: forking.Reply
     ) -> Outcome:
         faulthandler.enable(all_threads=False)
-        host = LocalHost(plan, self.site, shuffle, kind, number, pieces, reply)
-        surroundings.set_variables(_variables(plan.spec.properties, kind))
+        host = make_host(reply)
+        spec = host.plan.spec
+        surroundings.set_variables(_variables(spec.properties, "map" if host.pieces else "reduce"))
         try:
-            surroundings.enter(
-                str(self.folder / "task"), [str(self.folder / FILES_LINK)], host, plan.spec
-            )
+            surroundings.enter(str(folder), [str(self.folder / FILES_LINK)], host, spec)
         except OSError as fault:
             host.fail(failure.cannot_write(fault, str(self.folder)))
-        outcome = running.run(host, plan.spec)
+        outcome = running.run(host, spec)
         host.finish()
         return outcome
 
 
-def _variables(conf: Mapping[str, str], kind: str) -> dict[str, str]:
+def _variables(conf: Mapping[str, str], phase: str) -> dict[str, str]:
     """From mapreduce.map.env=A=1,B=2 and mapreduce.map.env.C=3, or the same for reduce."""
-    name = f"mapreduce.{'map' if kind == 'm' else 'reduce'}.env"
+    name = f"mapreduce.{phase}.env"
     listed = conf.get(name, conf.get("mapred.child.env", ""))
     single = {k.removeprefix(f"{name}."): v for k, v in conf.items() if k.startswith(f"{name}.")}
     return dict(re.findall(r"(?:^|,)(\w+)=([^,]*)", listed)) | single

@@ -40,6 +40,8 @@ class JobSource:
         definitions = [node for tree in self.trees.values() for node in tree.body]
         unread = {base.__name__ for component in components for base in component.__mro__}
         for node in (node for tree in self.trees.values() for node in ast.walk(tree)):
+            if isinstance(node, ast.Constant) and str(node.value).startswith("mapred"):
+                return False  # a property, which may be the task's number
             is_renamed = isinstance(node, ast.alias) and node.asname
             if is_renamed or (isinstance(node, ast.Assign) and node in definitions):
                 unread |= _names(node)  # it may be reached under another name

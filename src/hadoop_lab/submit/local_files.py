@@ -35,6 +35,11 @@ def _alternatives(pattern: str) -> list[str]:
     return [full for part in braces[1].split(",") for full in _alternatives(before + part + after)]
 
 
+def _order_in_hdfs(path: Path) -> list[int]:
+    """By signed bytes. It decides the task numbers of files of one size."""
+    return memoryview(os.fsencode(path.name)).cast("b").tolist()
+
+
 def find(pattern: str, glob: bool, block_size: int) -> Listing:
     if glob:
         wanted = _alternatives(_plain(pattern).replace("[^", "[!"))
@@ -49,7 +54,7 @@ def find(pattern: str, glob: bool, block_size: int) -> Listing:
         if not named and path.name.startswith(("_", ".")):
             listing.hidden.append(name)
         elif path.is_dir():
-            for child in sorted(path.iterdir()):
+            for child in sorted(path.iterdir(), key=_order_in_hdfs):
                 walk(child, False)
         elif not path.is_file():
             raise LabError(f"{path} is not a regular file. Save its content to one first.")

@@ -31,6 +31,7 @@ class Reading(NamedTuple):
 
 
 ANY_JOB = Reading()
+AS_IN_HADOOP = Reading(own_reader=True, shares_tasks=False)
 
 
 def work(files: list[File]) -> int:

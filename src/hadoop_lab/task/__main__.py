@@ -32,9 +32,13 @@ def _read_spec(conf: dict[str, str]) -> Spec:
     return spec
 
 
-def _run(host: JavaHost, spec: Spec) -> Outcome:
+def _own_folder(host: JavaHost, piece: Piece | None) -> str:
     """Tasks in uber mode share the container's folder, so each makes its own inside it."""
-    surroundings.enter(host.conf["mapreduce.task.attempt.id"], (FILES_LINK, "."), host, spec)
+    return f"{host.conf['mapreduce.task.attempt.id']}/{piece.number if piece else 'all'}"
+
+
+def _run(host: JavaHost, spec: Spec, piece: Piece | None = None) -> Outcome:
+    surroundings.enter(_own_folder(host, piece), (FILES_LINK, "."), host, spec)
     return running.run(host, spec)
 
 
@@ -47,7 +51,7 @@ def _run_each_piece_alone(host: JavaHost, spec: Spec) -> Outcome:
         parent = os.getppid()
         host.watch(os.getpid())
         host.narrow_to(piece, total.counters)
-        outcome = _run(host, spec)
+        outcome = _run(host, spec, piece)
         host.watch(parent)
         return outcome
 
@@ -55,7 +59,7 @@ def _run_each_piece_alone(host: JavaHost, spec: Spec) -> Outcome:
     try:
         for piece in host.pieces:
             total.add(forking.call(partial(run_piece, piece)))
-            shutil.rmtree(host.conf["mapreduce.task.attempt.id"])
+            shutil.rmtree(_own_folder(host, piece), ignore_errors=True)
     except JobError as fault:
         host.fail(str(fault))
     except forking.Ended as ended:

@@ -5,7 +5,9 @@ import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.Permission;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Comparator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -49,7 +51,9 @@ public class PlainRunner {
             @Override
             public FileStatus[] listStatus(Path folder) throws IOException {
               FileStatus[] files = super.listStatus(folder);
-              Arrays.sort(files);
+              // As HDFS lists them: by the signed bytes of their names.
+              Arrays.sort(files, Comparator.comparing(
+                  file -> StandardCharsets.UTF_8.encode(file.getPath().getName())));
               return files;
             }
           });
