@@ -26,7 +26,12 @@ def test_any_mix_of_forms(run_job, job, seed):
         files[name] = bytes(saved)
     size = max(map(len, files.values())) // 2
     is_slow_to_split = job in ("pagerank", "logistic-regression", "kmeans")
-    result = run_job(job, files, properties={} if is_slow_to_split else {SPLIT_SIZE: size})
+    try:
+        result = run_job(job, files, properties={} if is_slow_to_split else {SPLIT_SIZE: size})
+    except JobFailed as stop:  # above bare names, a title could be one more row
+        assert job in ("group-by-initial", "pagerank") and not saved.header
+        assert "line 1, 'Quarterly report'" in str(stop)
+        return
     expected = (assets.JOBS / job / "expected.txt").read_text().splitlines()
     assert sorted(result.lines) == sorted(expected), (chosen, files, result.console)
 
