@@ -182,7 +182,7 @@ def test_failures_on_the_cluster(run_job, tmp_path, place, action, uber, expecte
 
 @slow
 def test_a_task_killed_from_outside_is_retried(run_job, tmp_path):
-    first_time = "os.getcwd().endswith('_0') and os.kill(os.getppid(), 9)"
+    first_time = "'_m_000000_0/' in os.getcwd() and os.kill(os.getppid(), 9)"
     result = run_job(failing(tmp_path, "map", first_time), LINES, on_cluster=True, uber=False)
     assert result.counters["org.apache.hadoop.mapreduce.JobCounter"]["NUM_FAILED_MAPS"] == 1
     assert result.count("REDUCE_INPUT_GROUPS") == 2
