@@ -56,7 +56,7 @@ def add(case: Case, dice: Dice) -> None:
         case.inputs[dice.choice(["_notes", ".draft"])] = b"never read\n"
     if case.kind == "pydoop" and not case.has("reader", "raw-values") and dice.chance(0.02):
         case.traits.add("binary")
-        case.binary_file = dice.choice(["packed.GZ", "packed.txt"])
+        case.binary_file = dice.choice(["packed", "packed.txt"])
         case.inputs[case.binary_file] = CODECS[".gz"](b"fish\n" * 50)
 
 
