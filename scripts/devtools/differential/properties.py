@@ -1,7 +1,8 @@
 """Properties that Hadoop's input, sort, output and commit classes read."""
 
 from devtools.differential.case import Case, Dice
-from hadoop_lab.submit.splits import MANY_FILES, MAX_SIZE, MIN_SIZE
+from hadoop_lab.submit.properties import MAX_SIZE, MIN_SIZE
+from hadoop_lab.submit.splits import MANY_FILES
 
 DELIMITER = "textinputformat.record.delimiter"
 MAX_LINE = "mapreduce.input.linerecordreader.line.maxlength"

@@ -9,8 +9,8 @@ from hadoop_lab.check import records, runs
 from hadoop_lab.cluster.home import Home
 from hadoop_lab.errors import LabError, MisuseError
 from hadoop_lab.submit import local_files
+from hadoop_lab.submit.properties import MAX_SIZE
 from hadoop_lab.submit.request import Request
-from hadoop_lab.submit.splits import MAX_SIZE
 
 SPLITS = 7
 SHOWN_KEYS = 5

@@ -1,7 +1,6 @@
 """Runs one Request on the jobs' Python; see request.command."""
 
 import contextlib
-import errno
 import json
 import os
 import signal
@@ -35,7 +34,7 @@ def _run(request: Request) -> None:
 
             driver.run(request, engine, run.path)
     except OSError as fault:
-        if fault.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if not failure.is_full_disk(fault):
             raise
         raise LabError(failure.cannot_write(fault, str(run.path))) from None
     finally:

@@ -1,6 +1,5 @@
 """Takes a job through its steps, the same way on the cluster and under --local."""
 
-import errno
 import json
 import os
 import pickle
@@ -43,7 +42,6 @@ from hadoop_lab.task.spec import (
 )
 
 _INLINE_BYTES = MB // 4
-_DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 def run(request: Request, engine: Engine, temporary: Path) -> None:
@@ -140,7 +138,7 @@ class Driver:
             except (LabError, KeyboardInterrupt):
                 raise
             except BaseException as fault:
-                if isinstance(fault, OSError) and fault.errno in _DISK_FULL:
+                if failure.is_full_disk(fault):
                     raise
                 raise LabError(failure.explain(f"The job {self.job.name} failed", fault)) from None
         if not self.is_written:

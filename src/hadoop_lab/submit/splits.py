@@ -10,8 +10,6 @@ from hadoop_lab.task.file_formats import is_compressed
 from hadoop_lab.task.lines import is_splittable
 from hadoop_lab.task.spec import MB, Piece
 
-__all__ = ["MAX_SIZE", "MIN_SIZE", "number"]
-
 _CORES = "yarn.nodemanager.resource.cpu-vcores"
 
 # Below this, starting containers takes longer than using more cores saves.

@@ -1,5 +1,6 @@
 """An exception in a job, as its author wants to read it."""
 
+import errno
 import os
 from typing import Any
 
@@ -33,6 +34,10 @@ def explain(what: str, fault: BaseException) -> str:
     if len(text) > _LIMIT:
         text = f"{text[: _LIMIT // 2]}\n...\n{text[-_LIMIT // 2 :]}"
     return f"{what}:\n{text}{_advice(fault)}".rstrip()
+
+
+def is_full_disk(fault: BaseException) -> bool:
+    return isinstance(fault, OSError) and fault.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def cannot_write(fault: OSError, folder: str) -> str:
