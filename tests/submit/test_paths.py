@@ -215,6 +215,16 @@ def test_a_hadoop_archive_is_read_as_its_files(lab):
         assert message in lab.hlab("run", "wordcount", *paths, check=False).stderr
 
 
+@pytest.mark.parametrize("reader", [None, "org.apache.hadoop.mapreduce.lib.input.TextInputFormat"])
+def test_a_file_that_is_named_twice_is_read_twice(lab, tmp_path, reader):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a").write_text("word\n")
+    options = ["-D", f"mapreduce.job.inputformat.class={reader}"] * bool(reader)
+    inputs = ["file:in/a", "file:in/a", "file:{in/a,in}", "file:in/{a,a}"]
+    lab.hlab("run", *options, "wordcount", *inputs, "file:out", cwd=tmp_path)
+    assert (tmp_path / "out/part-r-00000").read_text() == "word\t5\n"
+
+
 def test_thousands_of_local_files_are_copied_together_and_read_apart(run_job, tmp_path):
     files = {f"{n:04}": f"w{n % 7}" for n in range(2000)} | {"z.gz": gzip.compress(b"w0")}
     result = run_job("wordcount", files, on_cluster=True)

@@ -102,7 +102,7 @@ class Driver:
         if not every and EXTERNAL_SPLITS not in self.conf:
             raise LabError(f"There is no file to read in {', '.join(words)}.")
         is_plain = job.work is None or isinstance(job.work, Step)
-        others_read = INPUT_FORMAT in self.properties or (
+        self.others_read = others_read = INPUT_FORMAT in self.properties or (
             is_plain and step_rules.may_have(job.plain_step, "record_reader")
         )
         is_hadoops_text = self.properties.get(INPUT_FORMAT) in LINE_FORMATS
@@ -224,7 +224,9 @@ class Driver:
     def _input_paths(self, source: Source) -> Sequence[str]:
         files = self._files(source)
         is_as_named = source.roots and all(file.path == file.name for file in files)
-        return source.roots if is_as_named else list(dict.fromkeys(file.path for file in files))
+        paths = source.roots if is_as_named else [file.path for file in files]
+        # Hadoop reads a path as often as it is named. Only the kit's reader gets files joined.
+        return paths if is_as_named or self.others_read else list(dict.fromkeys(paths))
 
     def _step_properties(
         self,

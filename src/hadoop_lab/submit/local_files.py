@@ -28,11 +28,21 @@ def locate(name: str) -> tuple[str, bool]:
     return f"{SCHEME}{path}", os.path.lexists(path)
 
 
-def _alternatives(pattern: str) -> list[str]:
-    if not (braces := re.search(r"\{([^{}]*)\}", pattern)):
+def _alternatives(pattern: str, holding: str = "") -> list[str]:
+    """The patterns that braces stand for, or only those braces that hold some text."""
+    found = (it for it in re.finditer(r"\{([^{}]*)\}", pattern) if holding in it[1])
+    if not (braces := next(found, None)):
         return [pattern]
     before, after = pattern[: braces.start()], pattern[braces.end() :]
-    return [full for part in braces[1].split(",") for full in _alternatives(before + part + after)]
+    parts = braces[1].split(",")
+    return [full for part in parts for full in _alternatives(before + part + after, holding)]
+
+
+def _matches(pattern: str) -> set[Path]:
+    found = (
+        globbing.glob(it, root_dir=_ORIGIN, include_hidden=True) for it in _alternatives(pattern)
+    )
+    return {to_path(f"{SCHEME}{name}") for names in found for name in names}
 
 
 def _order_in_hdfs(path: Path) -> list[int]:
@@ -42,9 +52,9 @@ def _order_in_hdfs(path: Path) -> list[int]:
 
 def find(pattern: str, glob: bool, block_size: int) -> Listing:
     if glob:
-        wanted = _alternatives(_plain(pattern).replace("[^", "[!"))
-        found = (globbing.glob(each, root_dir=_ORIGIN, include_hidden=True) for each in wanted)
-        matches = sorted({to_path(f"{SCHEME}{name}") for names in found for name in names})
+        # Hadoop takes braces around a slash as separate patterns, so a file can match twice.
+        separate = _alternatives(_plain(pattern).replace("[^", "[!"), "/")
+        matches = sorted(match for each in separate for match in _matches(each))
     else:
         matches = [to_path(pattern)] if os.path.exists(to_path(pattern)) else []
     listing = Listing([f"{SCHEME}{match}" for match in matches], [], [])
