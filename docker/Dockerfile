@@ -38,6 +38,6 @@ USER hadoop
 WORKDIR /home/hadoop
 VOLUME /opt/lab/home/hdfs
 EXPOSE 8042 8088 19888 50070 50075 50090
-HEALTHCHECK --interval=10s --start-period=3m CMD ["python", "-Im", "hadoop_lab.cluster.docker.readiness"]
-ENTRYPOINT ["tini", "--", "python", "-Im", "hadoop_lab.cluster.docker.entrypoint"]
+HEALTHCHECK --interval=10s --start-period=3m CMD ["python", "-Im", "hadoop_lab.cluster.forms.docker.readiness"]
+ENTRYPOINT ["tini", "--", "python", "-Im", "hadoop_lab.cluster.forms.docker.entrypoint"]
 CMD ["node"]

@@ -20,10 +20,10 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(CHECKOUT / "src"))
 
 from hadoop_lab import output  # noqa: E402
-from hadoop_lab.cluster import facts, programs  # noqa: E402
-from hadoop_lab.cluster.digests import fingerprint, sha256  # noqa: E402
+from hadoop_lab.cluster.base import folders, programs  # noqa: E402
+from hadoop_lab.cluster.base.digests import fingerprint, sha256  # noqa: E402
+from hadoop_lab.cluster.base.locking import exclusive  # noqa: E402
 from hadoop_lab.cluster.install import shortcut  # noqa: E402
-from hadoop_lab.cluster.locking import exclusive  # noqa: E402
 from hadoop_lab.errors import LabError  # noqa: E402
 
 SITE_PACKAGES = "lib/python{}.{}/site-packages".format(*sys.version_info)
@@ -93,9 +93,9 @@ def main() -> None:
     parser.add_argument("--link", action="store_true", help="put hlab on the user's PATH")
     parser.add_argument("--check", action="store_true", help="change nothing")
     chosen = parser.parse_args()
-    cache = facts.folder("HLAB_CACHE", chosen.cache)
-    folders = {"HLAB_HOME": facts.folder("HLAB_HOME", chosen.home), "HLAB_CACHE": cache}
-    if faults := [f for name, path in folders.items() if (f := facts.path_fault(name, str(path)))]:
+    cache = folders.folder("HLAB_CACHE", chosen.cache)
+    named = {"HLAB_HOME": folders.folder("HLAB_HOME", chosen.home), "HLAB_CACHE": cache}
+    if faults := [f for name, path in named.items() if (f := folders.path_fault(name, str(path)))]:
         raise LabError(*faults)
 
     lock = CHECKOUT / "locks" / f"{chosen.lock}.txt"

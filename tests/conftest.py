@@ -4,9 +4,10 @@ import tempfile
 
 import pytest
 
+from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.base.network import free_offset
 from hadoop_lab.cluster.install import steps
-from hadoop_lab.cluster.install.cache import Cache
-from hadoop_lab.local.testing import Cluster, free_offset
+from hadoop_lab.local.testing import Cluster
 from tests.support import CHECKOUT, Lab
 
 
@@ -76,3 +77,31 @@ def browser():
     quiet.append("--host-resolver-rules=MAP foreign.test 127.0.0.1")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture(scope="session")
+def own(lab):
+    """A cluster that tests may break. Each leaves it usable."""
+    with tempfile.TemporaryDirectory(prefix="hlab-test-") as folder:
+        made = Lab(f"{folder}/home")
+        made.port_offset = free_offset()
+        try:
+            made.hlab("up", "--port-offset", made.port_offset, "--memory", "4g")
+            made.hdfs.write("kept", b"kept\n")
+            yield made
+        finally:
+            made.hlab("destroy", "--yes")
+
+
+@pytest.fixture
+def sh(lab, tmp_path):
+    """Types lines into a shell that has had eval "$(hlab env)". $D is a fresh HDFS folder."""
+    folder = lab.new_folder()
+
+    def type_in(lines, env=None, **options):
+        env = {"D": folder} | (env or {})
+        return lab.run("bash", "-eo", "pipefail", "-c", lines, cwd=tmp_path, env=env, **options)
+
+    type_in.folder = folder
+    yield type_in
+    lab.hdfs.delete(folder, recursive=True)

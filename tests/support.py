@@ -7,8 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.install.cache import Cache
+from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.plan.home import Home
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 
@@ -43,8 +43,12 @@ class Lab:
         ours = self.home.environment() if self.home.plan_file.exists() else {}
         return inherited | {"HLAB_HOME": str(self.root), "HLAB_CACHE": str(Cache().root)} | ours
 
+    def command(self, *arguments):
+        """The words that run a command on the machine where this cluster's user sits."""
+        return list(arguments)
+
     def run(self, *arguments, env=None, **options):
-        return run(*arguments, env=self.env | (env or {}), **options)
+        return run(*self.command(*arguments), env=self.env | (env or {}), **options)
 
     def hlab(self, *arguments, **options):
         return self.run(sys.executable, "-m", "hadoop_lab", *arguments, **options)

@@ -23,7 +23,7 @@ class CallbackModule(CallbackBase):
         is_remote = result._host.vars.get("ansible_connection", "ssh") != "local"
         if is_remote and not result._task.delegate_to:
             message = f"{result._host.name}: {message}"
-        if not ignore_errors:  # hadoop_lab.cluster.playbook reads this file
+        if not ignore_errors:  # hadoop_lab.cluster.forms.playbook reads this file
             with open(os.environ["HLAB_ERROR_FILE"], "a", encoding="utf-8") as errors:
                 print(json.dumps(message), file=errors)
 

@@ -10,7 +10,7 @@ hlab_python: >-
   {{ lookup('ansible.builtin.env', 'HLAB_CONTROLLER_PYTHON')
      or hostvars.localhost.hadoop_controller_bootstrapped.stdout_lines[0]
         | default(ansible_playbook_python) }}
-hlab_controller: ["{{ hlab_python }}", -P, -m, hadoop_lab.cluster.controller]
+hlab_controller: ["{{ hlab_python }}", -P, -m, hadoop_lab.cluster.forms.controller]
 hlab_is_controller: "{{ ansible_connection | default('') == 'local' }}"
 
 # The hosts of this run, and what hlab has decided for them.
@@ -28,7 +28,6 @@ hlab_node_step:
   - -sPm
   - hadoop_lab.cluster.node
   - "--check={{ ansible_check_mode }}"
-  - "--only={{ hlab_only | default([]) | join(',') }}"
   - "{{ hlab_node_home }}"
 
 # A check cannot ask a node that the real run has yet to lay out.

@@ -8,9 +8,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.install import mirrors
-from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.errors import LabError
 
 BASE = "hadoop-lab-test-base"

@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import Self
 
 from hadoop_lab import assets
-from hadoop_lab.cluster import programs
-from hadoop_lab.cluster.install.cache import Cache
-from hadoop_lab.cluster.node.waiting import wait_until
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.errors import LabError
 
 SUBNET = "10.77.0"

@@ -5,9 +5,9 @@ import shlex
 from pathlib import Path
 from xml.etree import ElementTree
 
-from hadoop_lab.cluster.config import properties
-from hadoop_lab.cluster.install.cache import Cache
+from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.node import layout
+from hadoop_lab.cluster.plan import properties
 from hadoop_lab.commands.table import SUBCOMMANDS
 
 FAST_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xverify:none"

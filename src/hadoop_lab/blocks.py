@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.node import health, web
-from hadoop_lab.commands import readiness
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import kind_of
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit import splits
 from hadoop_lab.submit.engine import File
@@ -24,10 +24,10 @@ class Block(NamedTuple):
 
 def files_at(home: Home, path: str) -> list[File]:
     """The file, or the files that a job would read below the folder."""
-    full = posixpath.join(f"/user/{home.plan['user']}", re.sub(r"^hdfs:(//[^/]*)?", "", path))
+    full = posixpath.join(f"/user/{home.plan.user}", re.sub(r"^hdfs:(//[^/]*)?", "", path))
     full = posixpath.normpath(full)
-    if not home.docker:
-        readiness.require(home, readiness.HDFS)
+    if health.daemon_states(home)["namenode"]["state"] != "running":
+        raise LabError("HDFS is not running. Start it: hlab up (or start-dfs.sh)")
     if not (answer := web.webhdfs_call(home, "GET", full, op="GETFILESTATUS")):
         raise LabError(f"There is no {full} in HDFS. See what is: hdfs dfs -ls")
     if not (files := list(_walk(home, full, answer["FileStatus"]))):
@@ -59,10 +59,10 @@ def blocks_of(home: Home, path: str) -> list[Block]:
 
 def _daemon(home: Home, node: Mapping[str, Any]) -> str:
     """The name that hlab status and hlab logs have for a DataNode."""
-    for name, url in home.plan["pages"].items():
+    for name, url in home.plan.pages.items():
         page = urlsplit(url)
-        is_its_host = home.docker or page.hostname == node["hostName"]
-        if health.kind_of(name) == "datanode" and page.port == node["infoPort"] and is_its_host:
+        is_its_host = node["hostName"] in (page.hostname, name.partition("@")[2])
+        if kind_of(name) == "datanode" and page.port == node["infoPort"] and is_its_host:
             return str(name)
     return f"{node['hostName']}:{node['xferPort']}"
 
@@ -70,9 +70,7 @@ def _daemon(home: Home, node: Mapping[str, Any]) -> str:
 def pydoop_splits(
     home: Home, files: list[File], properties: Mapping[str, str]
 ) -> list[list[Piece]]:
-    return splits.plan_splits(
-        files, {**home.plan["properties"], **properties}, home.plan["workers"]
-    )
+    return splits.plan_splits(files, {**home.plan.properties, **properties}, home.plan.workers)
 
 
 def java_split_count(files: list[File], properties: Mapping[str, str]) -> int:

@@ -1,4 +1,4 @@
-"""Faults that the user can mend. Each message gives the fault, the value and the remedy."""
+"""Faults that the user can fix. Each message gives the fault, the value and the remedy."""
 
 
 class LabError(Exception):

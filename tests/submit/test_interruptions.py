@@ -10,7 +10,7 @@ import sys
 import psutil
 import pytest
 
-from hadoop_lab.cluster.node.waiting import wait_until
+from hadoop_lab.cluster.base.waiting import wait_until
 from tests.jobkit import SUM, WORDS, write_job
 from tests.support import run
 

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from hadoop_lab.cluster.config.settings import Settings
+from hadoop_lab.cluster.plan.settings import Settings
 from hadoop_lab.local.testing import JobFailed
 from hadoop_lab.submit import job_files
 from hadoop_lab.submit.engine import File

@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 
-from hadoop_lab.cluster.config.properties import current_name
+from hadoop_lab.cluster.base.cache import read_lock
 from hadoop_lab.cluster.install import jars
-from hadoop_lab.cluster.install.cache import read_lock
+from hadoop_lab.cluster.plan.properties import current_name
 from hadoop_lab.local.testing import JobFailed
 from hadoop_lab.submit import properties
 from tests.jobkit import LINES, SUM, WORDS, here_and_on_cluster, write_job

@@ -21,11 +21,11 @@ from hadoop_lab.task.spec import DELIMITER, ENCODING, RECORD_LIMIT, JobError, Pi
 
 
 def read(data, cuts=(), name="a.txt", conf=None, raw=False):
-    host = SimpleNamespace(read=lambda _, offset, size: data[offset : offset + size])
+    framework = SimpleNamespace(read=lambda _, offset, size: data[offset : offset + size])
     found = []
     for start, end in pairwise(sorted({0, *cuts, len(data)})):
         piece = Piece(name, name, start, end - start, len(data))
-        for offsets, lines in Lines(host, piece, conf or {}, raw).batches():
+        for offsets, lines in Lines(framework, piece, conf or {}, raw).batches():
             found += zip(offsets, lines, strict=False)
     return found
 

@@ -14,8 +14,8 @@ from devtools.bench.inputs import Inputs
 from devtools.bench.stock import Stock
 from devtools.bench.trial import Trial
 from hadoop_lab import assets, output
+from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import bundle, steps
-from hadoop_lab.cluster.install.cache import Cache
 from hadoop_lab.errors import LabError
 
 CONTENDERS: dict[str, Callable[[Path], Contender]] = {

@@ -10,7 +10,7 @@ import psutil
 
 from devtools.bench.contender import Command
 from devtools.bench.trial import Trial
-from hadoop_lab.cluster.install.cache import Cache
+from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.errors import LabError
 
 Case = Callable[[Trial], float]

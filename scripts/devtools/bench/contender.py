@@ -5,8 +5,9 @@ import sys
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from hadoop_lab.cluster import facts, programs
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.base.processes import cluster_pids
+from hadoop_lab.cluster.plan.home import Home
 
 Command = list[str | Path]
 
@@ -54,7 +55,7 @@ class Kit(Contender):
         self.run([sys.executable, "-m", "hadoop_lab", "down"])
 
     def pids(self) -> list[int]:
-        return facts.cluster_pids(self.root)
+        return cluster_pids(self.root)
 
     def pydoop_command(self, job: Path, source: str, target: str, reducers: int) -> Command:
         return ["hlab", "run", "--reducers", str(reducers), job, source, target]

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from devtools.bench.inputs import Inputs
 from devtools.machines import CONTROLLER, Machines
-from hadoop_lab.cluster import programs
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.plan.home import Home
 
 CASES = ("provision", "provision-again", "spread")
 WORKERS = ["worker1", "worker2"]

@@ -9,9 +9,9 @@ import hdfs
 
 from devtools.bench.contender import Command, Contender
 from devtools.plain_hadoop import FAST_JVM, PlainHadoop
+from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node import layout, web
 from hadoop_lab.cluster.node.job_token import token_file
-from hadoop_lab.cluster.node.waiting import wait_until
 from hadoop_lab.errors import LabError
 
 DAEMONS = {

@@ -12,8 +12,8 @@ import psutil
 
 from devtools.bench.contender import Command, Contender
 from devtools.bench.inputs import Inputs
+from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node import web
-from hadoop_lab.cluster.node.waiting import wait_until
 
 IDLE_PERCENT = 10
 

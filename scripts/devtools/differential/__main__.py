@@ -15,8 +15,9 @@ from devtools.differential.compare import Verdict
 from devtools.differential.generate import generate
 from devtools.differential.suite import Suite, open_suite
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
-from hadoop_lab.local.testing import Cluster, free_offset
+from hadoop_lab.cluster.base.network import free_offset
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.local.testing import Cluster
 
 _FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from devtools.differential.case import PROGRAMS
 from devtools.plain_hadoop import FAST_JVM, PlainHadoop
-from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.base import programs
 from hadoop_lab.cluster.install.runtime import pydoop_jars
 from hadoop_lab.cluster.node.job_token import token_file
 

@@ -11,7 +11,7 @@ from devtools.differential.case import Case
 from devtools.differential.compare import Verdict, judge
 from devtools.differential.plain import Plain
 from devtools.differential.ways import Ways
-from hadoop_lab.cluster import room
+from hadoop_lab.cluster.node import room
 from hadoop_lab.local.testing import Cluster
 
 

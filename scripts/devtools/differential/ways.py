@@ -128,7 +128,7 @@ class Ways:
         self.hdfs.makedirs(remote)
         if self.case.kind == "pydoop":
             more["differential.webhdfs"] = home.url("namenode")
-            more["differential.user"] = home.plan["user"]
+            more["differential.user"] = home.plan.user
             command = self._hlab_run(here, _defines(more) + ["--no-uber"] * (not uber), *paths)
         else:
             if not uber:

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from hadoop_lab import assets, output
-from hadoop_lab.cluster.install.cache import read_lock
+from hadoop_lab.cluster.base.cache import read_lock
 
 
 def write_lock(name: str, content: dict[str, Any]) -> None:

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from devtools.lock.files import write_lock
-from hadoop_lab.cluster.digests import sha256
+from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.base.digests import sha256
 from hadoop_lab.cluster.install import maven, steps
-from hadoop_lab.cluster.install.cache import Cache
 from hadoop_lab.errors import LabError
 
 VERSION = "2.10.2"

@@ -5,9 +5,9 @@ import zipfile
 from xml.etree import ElementTree
 
 from devtools.lock.files import write_lock
-from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import jars, steps
-from hadoop_lab.cluster.install.cache import Cache
 
 NAME = r"(?<![\w./])(?:dfs|file|fs|ha|hadoop|io|ipc|mapreduce|net|nfs|rpc|security|yarn)\.[\w.-]*\w"
 # Hadoop keeps its old spellings in a private map, which only a JVM can read.

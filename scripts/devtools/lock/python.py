@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from hadoop_lab import assets, output
-from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.base import programs
 
 ANY_PYTHON = ["--universal", "--python-version", "3.11"]
 LOCKS = {

@@ -11,9 +11,9 @@ from devtools.bench import isolation
 from devtools.shell_cases import suite
 from devtools.shell_cases.replay import Replay
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import steps
-from hadoop_lab.cluster.install.cache import Cache
+from hadoop_lab.cluster.plan.home import Home
 
 REPORT_EVERY = 50
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from devtools.shell_cases import suite
-from hadoop_lab.cluster.home import JAR_FOLDERS, Home
 from hadoop_lab.cluster.node import web
+from hadoop_lab.cluster.plan.home import JAR_FOLDERS, Home
 
 CLASSES = {
     "dfs": "org.apache.hadoop.fs.FsShell",
@@ -65,7 +65,7 @@ class Replay:
         for name in self.hdfs.list("/"):
             self.hdfs.delete(f"/{name}", recursive=True)
         if with_home:
-            self.hdfs.makedirs(f"/user/{self.home.plan['user']}")
+            self.hdfs.makedirs(f"/user/{self.home.plan.user}")
         with tempfile.TemporaryDirectory(prefix="hlab-case-") as name:
             folder = Path(name)
             suite.unpack_data(self.jar, folder / "data")
@@ -99,5 +99,5 @@ class Replay:
         ).stdout
 
     def _fill(self, text: str, folder: Path) -> str:
-        text = text.replace("NAMENODE", self.namenode).replace("USERNAME", self.home.plan["user"])
+        text = text.replace("NAMENODE", self.namenode).replace("USERNAME", self.home.plan.user)
         return text.replace("CLITEST_DATA", f"file:{folder}/data/")

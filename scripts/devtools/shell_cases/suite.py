@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
+from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import maven, seals
-from hadoop_lab.cluster.install.cache import Cache
 from hadoop_lab.errors import LabError
 
 ARTIFACT = "org.apache.hadoop:hadoop-hdfs:2.10.2:test-sources"

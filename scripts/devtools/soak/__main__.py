@@ -9,9 +9,9 @@ import click
 from devtools.soak import rounds
 from devtools.soak.victim import HLAB, Broken, Victim
 from hadoop_lab import output
-from hadoop_lab.cluster.install.cache import Cache
+from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.base.network import free_offset
 from hadoop_lab.cluster.node import web
-from hadoop_lab.local.testing import free_offset
 
 
 @click.command()

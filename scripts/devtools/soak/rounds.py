@@ -15,10 +15,10 @@ from pathlib import Path
 from random import Random
 
 from devtools.soak.victim import HLAB, Process, Victim, require
-from hadoop_lab.cluster.config.daemons import DAEMONS
-from hadoop_lab.cluster.install.cache import Cache
+from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node import web
-from hadoop_lab.cluster.node.waiting import wait_until
+from hadoop_lab.cluster.plan.daemons import DAEMONS
 
 COMMAND = "the command"
 WORDS = "words"

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import psutil
 
-from hadoop_lab.cluster import applications, facts
-from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import leases, web
+from hadoop_lab.cluster.base.processes import cluster_pids
+from hadoop_lab.cluster.base.waiting import wait_until
+from hadoop_lab.cluster.node import applications, leases, web
 from hadoop_lab.cluster.node.supervisor import Supervisor
-from hadoop_lab.cluster.node.waiting import wait_until
+from hadoop_lab.cluster.plan.home import Home
 
 Process = subprocess.Popen[str]
 HLAB = (sys.executable, "-m", "hadoop_lab")
@@ -74,7 +74,7 @@ class Victim:
         return process.pid if process else 0
 
     def kill(self, name: str) -> None:
-        if (pid := self.pid_of(name)) in facts.cluster_pids(self.root):
+        if (pid := self.pid_of(name)) in cluster_pids(self.root):
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
 
@@ -107,7 +107,7 @@ class Victim:
 
     def _orphans(self) -> list[str]:
         supervisor, found = self.pid_of("supervisor"), []
-        for pid in facts.cluster_pids(self.root):
+        for pid in cluster_pids(self.root):
             with contextlib.suppress(psutil.Error):
                 process = psutil.Process(pid)
                 if supervisor not in (pid, *(parent.pid for parent in process.parents())):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hadoop_lab import output
 from hadoop_lab.check import notebooks, unpacking
-from hadoop_lab.commands import python2
+from hadoop_lab.conversion import python2
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit import job_files
 

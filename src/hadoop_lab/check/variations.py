@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from hadoop_lab.check import records, runs
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError, MisuseError
 from hadoop_lab.submit import local_files
 from hadoop_lab.submit.properties import MAX_SIZE

@@ -29,7 +29,7 @@ def properties(help: str) -> Callable[[Any], Any]:
         return dict(pair.split("=", 1) for pair in typed)
 
     def names() -> list[str]:
-        from hadoop_lab.cluster.install.cache import read_lock
+        from hadoop_lab.cluster.base.cache import read_lock
 
         return list(read_lock("properties")["names"])
 

@@ -11,8 +11,8 @@ from hadoop_lab.errors import LabError
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def command(file: Path) -> None:
     """Write one file from which the kit installs with no network."""
+    from hadoop_lab.cluster.base.cache import Cache
     from hadoop_lab.cluster.install import bundle
-    from hadoop_lab.cluster.install.cache import Cache
 
     if file.exists():
         raise LabError(f"{file} already exists. Choose another name, or delete it first")

@@ -5,7 +5,7 @@ import click
 
 from hadoop_lab import output
 from hadoop_lab.cli import _options
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.submit.request import Request
 
 

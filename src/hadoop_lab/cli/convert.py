@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 
 
 @click.command()
@@ -19,6 +19,6 @@ def command(files: tuple[Path, ...]) -> None:
 
     The modules beside them that they import are converted too. Each old file is kept as FILE.bak.
     """
-    from hadoop_lab.commands import convert_files
+    from hadoop_lab.conversion import files as converting
 
-    sys.exit(convert_files.run(Home(), files))
+    sys.exit(converting.run(Home(), files))

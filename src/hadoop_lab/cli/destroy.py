@@ -8,8 +8,8 @@ from hadoop_lab.errors import LabError
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 def command(yes: bool) -> None:
     """Stop the cluster and delete its HDFS, settings and logs. The download cache stays."""
-    from hadoop_lab.cluster import control
-    from hadoop_lab.cluster.home import Home
+    from hadoop_lab.cluster import forms
+    from hadoop_lab.cluster.plan.home import Home
 
     home = Home()
     if not home.settings_file.exists():
@@ -18,5 +18,5 @@ def command(yes: bool) -> None:
     question = f"Delete the cluster in {home.root}, with every file in its HDFS?"
     if not (yes or output.agrees(question)):
         raise LabError("Nothing was deleted. To delete without being asked: hlab destroy --yes")
-    control.destroy(home)
+    forms.cluster_in(home).destroy()
     output.progress(f"Deleted the cluster in {home.root}.")

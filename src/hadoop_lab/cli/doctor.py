@@ -4,7 +4,7 @@ import sys
 import click
 
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
 ANSWER_SECONDS = 2
@@ -21,7 +21,7 @@ def command(as_json: bool, fix: bool) -> None:
     if fix:
         fixes = {it.fix: it for it in diagnose.examine(Home()) if it.fix}
         # Starting daemons waits for a usable cluster, which the other fixes may bring about.
-        for apply in sorted(fixes, key=lambda it: it is diagnose.scene.start_up):
+        for apply in sorted(fixes, key=lambda it: it is diagnose.evidence.start_up):
             output.progress(f"Fixing: {fixes[apply].cause.splitlines()[0]}")
             try:
                 apply(Home())

@@ -9,7 +9,7 @@ from hadoop_lab.drill import faults, scratch
 
 @click.group()
 def command() -> None:
-    """Break a scratch cluster, and practise mending it. Your own cluster is never touched."""
+    """Break a scratch cluster, and practise fixing it. Your own cluster is never touched."""
 
 
 @command.command("list")
@@ -23,7 +23,7 @@ def show() -> None:
 def start(name: str) -> None:
     """Start the scratch cluster if need be, and break it."""
     scratch.start(name)
-    home = scratch.home()
+    home = scratch.cluster().home
     output.result(
         f"{faults.FAULTS[name].story}\n\n"
         f"Open a shell on it:  HLAB_HOME={shlex.quote(str(home.root))} hlab shell\n"
@@ -37,7 +37,7 @@ def start(name: str) -> None:
 def check() -> None:
     """Look at the scratch cluster. Exits 0 once it is fixed."""
     name, fault = scratch.in_hand()
-    if problem := faults.problem_with(scratch.home(), fault):
+    if problem := faults.problem_with(scratch.cluster(), fault):
         output.result(f"Not yet: {problem}")
         sys.exit(1)
     output.result(f"Fixed: {name}.")
@@ -53,5 +53,6 @@ def undo(destroy: bool) -> None:
         output.progress("There is no scratch cluster any more.")
         return
     scratch.undo()
-    output.result(f"Fixed. One way to do it:\n    {scratch.in_hand()[1].solution}")
+    solution = scratch.in_hand()[1].solution_for(scratch.cluster())
+    output.result(f"Fixed. One way to do it:\n    {solution}")
     output.progress("Start another drill, or delete the scratch cluster: hlab drill undo --destroy")

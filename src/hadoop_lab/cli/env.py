@@ -3,7 +3,7 @@ import shlex
 import click
 
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 
 
 @click.command()

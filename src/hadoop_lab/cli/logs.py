@@ -4,8 +4,8 @@ import re
 import click
 
 from hadoop_lab.cli import _options
-from hadoop_lab.cluster.config.daemons import DAEMONS
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.daemons import DAEMONS
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import MisuseError
 
 
@@ -23,20 +23,22 @@ def command(source: str | None, lines: int | None, follow: bool) -> None:
     home = Home()
     environment = os.environ | home.environment()
     if source and (job := re.fullmatch(r"(?:application|job)(_\d+_\d+)", source)):
-        from hadoop_lab.cluster.applications import wait_for_logs
+        from hadoop_lab.cluster.node.applications import wait_for_logs
 
         application = f"application{job[1]}"
         wait_for_logs(home, application)
         os.execvpe("yarn", ["yarn", "logs", "-applicationId", application], environment)
-    from hadoop_lab.cluster import log_files
+    from hadoop_lab import logs
+    from hadoop_lab.cluster import forms
 
-    known = [*home.plan["pages"], "client", "supervisor"]
+    known = [*home.plan.pages, "client", "supervisor"]
     names = [name for name in known if source and source.lower() in (name, name.partition("@")[0])]
     if source and not names:
         raise MisuseError(
             f"{source!r} is neither an id such as application_1700000000000_0001 "
             f"nor one of {', '.join(known)}"
         )
-    files = log_files.gather(home, names or list(home.plan["pages"]), are_live=follow)
-    count = str(lines) if lines is not None else "+1" if source and not follow else "10"
-    os.execvp("tail", ["tail", "-n", count, *(["-F"] if follow else []), *map(str, files)])
+    if lines is None and (follow or not source):
+        lines = 10
+    cluster = forms.cluster_in(home)
+    logs.show(cluster, names or cluster.daemons(), lines, follow)

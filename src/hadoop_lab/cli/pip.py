@@ -1,7 +1,7 @@
 import click
 
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 
 
 @click.group()
@@ -16,7 +16,7 @@ def install(requirements: tuple[str, ...]) -> None:
     from hadoop_lab.submit import packages
 
     packages.install(Home(), requirements)
-    _send_to_other_hosts()
+    _send_to_every_node()
     output.progress("The next job can import them; nothing needs a restart.")
 
 
@@ -27,7 +27,7 @@ def uninstall(names: tuple[str, ...]) -> None:
     from hadoop_lab.submit import packages
 
     packages.uninstall(Home(), names)
-    _send_to_other_hosts()
+    _send_to_every_node()
 
 
 @command.command("list")
@@ -38,8 +38,7 @@ def show() -> None:
     packages.show(Home())
 
 
-def _send_to_other_hosts() -> None:
-    from hadoop_lab.cluster import local
+def _send_to_every_node() -> None:
+    from hadoop_lab.cluster import forms
 
-    if local.has_other_hosts(Home()):
-        local.configure(Home())
+    forms.cluster_in().share_packages()

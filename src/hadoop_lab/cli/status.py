@@ -11,14 +11,14 @@ from hadoop_lab import output
 @click.option("--json", "as_json", is_flag=True, help="Print it all as one JSON object.")
 def command(as_json: bool) -> None:
     """Show daemons, nodes, space and pages. Exits 0 only if the cluster is usable."""
-    from hadoop_lab.cluster.home import Home
     from hadoop_lab.cluster.node import health
+    from hadoop_lab.cluster.plan.home import Home
 
     home = Home()
     if as_json and not home.plan_file.exists():
         seen, pages = health.Health(problems=[f"There is no cluster in {home.root}"]), {}
     else:
-        seen, pages = health.examine(home), home.plan["pages"]
+        seen, pages = health.examine(home), home.plan.pages
     if as_json:
         summary = {"usable": not seen.problems, "home": str(home.root), "pages": pages}
         output.result(json.dumps(summary | asdict(seen), indent=2))

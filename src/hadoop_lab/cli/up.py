@@ -6,7 +6,7 @@ import click
 
 from hadoop_lab import output
 from hadoop_lab.cli import _options
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError, MisuseError
 
 
@@ -15,7 +15,11 @@ def _deeper_causes(said: str) -> list[str]:
 
     if not Home().plan_file.exists():
         return []
-    return [str(it) for it in diagnose.examine(Home(), diagnose.OF_A_START) if it.cause not in said]
+    return [
+        str(it)
+        for it in diagnose.examine(Home(), diagnose.RULES_FOR_A_FAILED_START)
+        if it.cause not in said
+    ]
 
 
 @click.command()
@@ -41,17 +45,19 @@ def _deeper_causes(said: str) -> list[str]:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Install from a file that hlab bundle wrote, with no network.",
 )
-def command(inventory: Path | None, bundle: Path | None, **typed: object) -> None:
+def command(inventory: Path | None, bundle: Path | None, **options: object) -> None:
     """Install, configure and start the cluster. Choices are remembered."""
-    from hadoop_lab.cluster import control
+    from hadoop_lab.cluster import forms
+    from hadoop_lab.snapshot import journal
 
     if bundle:
+        from hadoop_lab.cluster.base.cache import Cache
         from hadoop_lab.cluster.install.bundle import install
-        from hadoop_lab.cluster.install.cache import Cache
 
         install(bundle, Cache())
     try:
-        control.up(Home(), typed, inventory)
+        journal.undo_if_cut_short(Home())
+        forms.up(Home(), options, inventory)
     except MisuseError:
         raise
     except LabError as fault:

@@ -4,8 +4,9 @@ import os
 import re
 
 from hadoop_lab import output
-from hadoop_lab.cluster import room
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.node import room
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import NAME_DIRS
 from hadoop_lab.commands import arguments as words
 from hadoop_lab.commands import hadoop3, names, readiness, table
 from hadoop_lab.errors import LabError, MisuseError
@@ -71,14 +72,14 @@ def _for_jar(home: Home, jar: str, arguments: list[str]) -> list[str]:
 
 
 def _format(home: Home, arguments: list[str]) -> None:
-    from hadoop_lab.cluster.locking import exclusive
+    from hadoop_lab.cluster.base.locking import exclusive
     from hadoop_lab.cluster.node import storage
 
-    if "namenode" not in home.plan["daemons"]:
+    if "namenode" not in home.plan.daemons:
         raise LabError(f"The NameNode is at {home.url('namenode')}, and hlab up has formatted it")
     with exclusive(home.run):
         is_new = storage.format_once(home)
-    folder = home.plan["storage"][storage.NAME_DIRS][0]
+    folder = home.plan.storage[NAME_DIRS][0]
     kept = (
         f"HDFS is already formatted, in {folder}, and keeps its files. "
         "To erase them and start again: hlab destroy && hlab up"

@@ -6,7 +6,7 @@ import sys
 from typing import NoReturn
 
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.commands import names
 from hadoop_lab.commands.arguments import generic_length
 from hadoop_lab.errors import MisuseError
@@ -90,10 +90,10 @@ REFUSED = {
 def for_script(home: Home, script: str, arguments: list[str]) -> list[str]:
     """The words from the subcommand on. --daemon is carried out here."""
     first, *rest = arguments
-    if first == "--workers" and rest[:1] == ["--daemon"] and not home.plan["is_networked"]:
+    if on_every_worker := first == "--workers" and rest[:1] == ["--daemon"]:
         first, *rest = rest
     if first == "--daemon":
-        _daemon(home, script, rest)
+        _daemon(home, script, rest, on_every_worker)
     if first in SCRIPT_WORDS:
         _refuse(f"{script} {first}", SCRIPT_WORDS[first])
     return ["application" if (script, first) == ("yarn", "app") else first, *rest]
@@ -127,7 +127,9 @@ def _refuse(typed: str, cure: str) -> NoReturn:
     raise MisuseError(f"{typed} is not in this Hadoop 2. {cure}")
 
 
-def _daemon(home: Home, script: str, arguments: list[str]) -> NoReturn:
+def _daemon(home: Home, script: str, arguments: list[str], on_every_worker: bool) -> NoReturn:
+    from hadoop_lab.cluster import forms
+    from hadoop_lab.cluster.forms.interface import on_its_node
     from hadoop_lab.commands import sbin
 
     match arguments:
@@ -136,11 +138,17 @@ def _daemon(home: Home, script: str, arguments: list[str]) -> NoReturn:
         case ["start", "balancer" | "mover" as name]:
             _refuse(f"{script} --daemon start {name}", f"Type: hdfs {name}")
         case ["status", name]:
-            is_running = name in sbin.running(home)
+            is_running = any(
+                name in (it, on_its_node(it)) for it in sbin.running(forms.cluster_in(home))
+            )
             output.result(f"{name}: {'running' if is_running else 'not running'}")
             sys.exit(not is_running)
         case _:
-            sbin.run(home, DAEMON_SCRIPTS[script], arguments)
+            sbin.run(
+                home,
+                DAEMON_SCRIPTS[script].replace(".sh", "s" * on_every_worker + ".sh"),
+                arguments,
+            )
             sys.exit(0)
 
 

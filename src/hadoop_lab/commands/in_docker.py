@@ -1,6 +1,5 @@
 """The Docker form's launchers: in_docker HOME SCRIPT ARGUMENT... runs in the client container."""
 
-import importlib
 import os
 import re
 import shutil
@@ -9,8 +8,8 @@ import tempfile
 from pathlib import Path
 
 from hadoop_lab import output
-from hadoop_lab.cluster.docker.call import Call
-from hadoop_lab.cluster.home import CONTAINER_HOME, Home
+from hadoop_lab.cluster.forms.docker.call import Call
+from hadoop_lab.cluster.plan.home import CONTAINER_HOME, Home
 from hadoop_lab.commands import names
 from hadoop_lab.errors import LabError, MisuseError
 
@@ -103,8 +102,10 @@ def main() -> None:
     os.environ["HLAB_HOME"] = root
     try:
         if script.startswith("pydoop"):
+            from hadoop_lab.submit import pydoop_cli
+
             sys.argv = [script, *arguments]
-            importlib.import_module("hadoop_lab.submit.pydoop_cli").main()
+            pydoop_cli.main()
         sys.exit(run(Home(), script, arguments))
     except LabError as fault:
         output.error(str(fault))

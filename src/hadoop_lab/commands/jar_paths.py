@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 
 TESTS = "mapreduce/hadoop-mapreduce-client-jobclient-*-tests.jar"
 # By the word in a jar's name that tells what it is.

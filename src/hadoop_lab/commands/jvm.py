@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from hadoop_lab.cluster.home import JAR_FOLDERS, Home
+from hadoop_lab.cluster.plan.home import JAR_FOLDERS, Home
 from hadoop_lab.errors import LabError
 
 CLIENT_HEAP = "-Xmx512m"
@@ -56,13 +56,13 @@ def expand(entries: list[str]) -> list[str]:
 def options(home: Home, script: str, subcommand: str, log_level: str | None) -> list[str]:
     """Later options win, so the user's come last."""
     prefix = "YARN" if script == "yarn" else "HADOOP"
-    daemon = home.plan["daemons"].get(subcommand)
+    daemon = home.plan.daemons.get(subcommand)
     logger = f"{log_level},console" if log_level else os.environ.get(f"{prefix}_ROOT_LOGGER")
     log_folder = os.environ.get(f"{prefix}_LOG_DIR") or home.logs
     chosen = [
         f"-Dproc_{subcommand}",
-        *home.plan["jvm_options"],
-        *([home.plan["agent_option"], *daemon["jvm_options"]] if daemon else [CLIENT_HEAP]),
+        *home.plan.jvm_options,
+        *([home.plan.agent_option, *daemon.jvm_options] if daemon else [CLIENT_HEAP]),
         f"-Dhadoop.home.dir={home.hadoop}",
         f"-Dhadoop.log.dir={log_folder}",
         f"-Dyarn.log.dir={log_folder}",

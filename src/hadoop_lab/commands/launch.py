@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
 
@@ -21,10 +21,10 @@ def main() -> None:
 
             sbin.run(home, script, arguments)
         elif script.startswith("pydoop"):
-            import importlib
+            from hadoop_lab.submit import pydoop_cli
 
             sys.argv = [script, *arguments]
-            importlib.import_module("hadoop_lab.submit.pydoop_cli").main()
+            pydoop_cli.main()
         else:
             from hadoop_lab.commands import scripts
 

@@ -3,8 +3,8 @@
 import _socket  # socket itself would add a tenth to the time of hdfs dfs -ls
 
 from hadoop_lab import output
-from hadoop_lab.cluster import room
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.node import room
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
 # Each part's name, its address property and its start script.
@@ -21,7 +21,7 @@ def require(home: Home, part: tuple[str, str, str]) -> None:
 
 def require_for_job(home: Home, *, is_certain: bool = True) -> None:
     """A jar of the user's own may need HDFS alone."""
-    from hadoop_lab.cluster.config import hand_edits
+    from hadoop_lab.cluster.plan import hand_edits
 
     require(home, HDFS)
     if is_certain:

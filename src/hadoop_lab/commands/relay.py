@@ -13,7 +13,7 @@ import struct
 
 from hadoop_lab.errors import LabError
 
-DOOR = "door"
+REQUESTS = "requests"
 HEADER = struct.Struct(">cI")
 STDIN, STDOUT, STDERR = b"0", b"1", b"2"
 REQUEST, DECLINED, EXIT, STDIN_FAILED, STDOUT_FAILED = b"Q", b"D", b"X", b"F", b"B"
@@ -45,7 +45,7 @@ def _connect(folder: str, held: contextlib.ExitStack) -> "_Line | None":
 
     for standard in range(3):
         os.fstat(standard)  # were one closed, a FIFO would take its number
-    door = opened(DOOR, os.O_WRONLY)  # fails at once unless the resident is reading
+    requests = opened(REQUESTS, os.O_WRONLY)  # fails at once unless the resident is reading
     name = os.urandom(8).hex()
     try:
         for end in ("up", "down"):
@@ -53,7 +53,7 @@ def _connect(folder: str, held: contextlib.ExitStack) -> "_Line | None":
         placeholder = os.open(f"{folder}/{name}.up", os.O_RDONLY | os.O_NONBLOCK)
         up, down = opened(f"{name}.up", os.O_WRONLY), opened(f"{name}.down", os.O_RDONLY)
         os.close(placeholder)
-        os.write(door, f"{name}\n".encode())
+        os.write(requests, f"{name}\n".encode())
         if not select.select([down], [], [], HELLO_SECONDS)[0]:
             return None
     finally:

@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.commands import relay
 
 MAIN_CLASS = "hlab.client.Resident"
@@ -70,7 +70,7 @@ def prepare(home: Home, jvm: list[str], class_path: list[str]) -> list[str]:
     folder = _folder(home)
     os.makedirs(folder, mode=0o700, exist_ok=True)
     with contextlib.suppress(FileExistsError):
-        os.mkfifo(f"{folder}/{relay.DOOR}", 0o600)
+        os.mkfifo(f"{folder}/{relay.REQUESTS}", 0o600)
     os.environ["HLAB_RESIDENT_IDENTITY"] = _identity(jvm, class_path)
     return [*OWN_OPTIONS, MAIN_CLASS, folder, str(home.plan_file)]
 

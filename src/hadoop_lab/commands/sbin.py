@@ -1,15 +1,17 @@
-"""Hadoop's start and stop scripts, which drive the same supervisor as hlab does."""
+"""Hadoop's start and stop scripts, which act on the whole cluster as hlab does."""
 
 import os
 import subprocess
 import sys
 
 from hadoop_lab import output
-from hadoop_lab.cluster.config import hand_edits
-from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.locking import exclusive
-from hadoop_lab.cluster.node import health, lifecycle, storage
-from hadoop_lab.errors import MisuseError
+from hadoop_lab.cluster import forms
+from hadoop_lab.cluster.base.locking import lock_home
+from hadoop_lab.cluster.forms.interface import Cluster, on_its_node
+from hadoop_lab.cluster.plan import hand_edits
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import kind_of
+from hadoop_lab.errors import LabError, MisuseError
 
 HDFS = ("namenode", "secondarynamenode", "datanode")
 YARN = ("resourcemanager", "nodemanager")
@@ -18,81 +20,89 @@ DAEMONS_OF = {"hadoop": HDFS, "yarn": YARN, "mr-jobhistory": (HISTORY,)}
 
 
 def run(home: Home, script: str, arguments: list[str]) -> None:
-    own = home.plan["daemons"]
+    cluster = forms.cluster_in(home)
     if "-daemon" in script:
-        kinds = DAEMONS_OF[script.partition("-daemon")[0]]
-        known = [name for name in own if own[name]["kind"] in kinds]
-        words = arguments[2:] if arguments[:1] == ["--script"] else arguments
-        if not known:
-            raise MisuseError(
-                f"This machine runs no {' or '.join(kinds)}. Run {script} on its node"
-            )
-        if words not in ([verb, name] for verb in ("start", "stop") for name in known):
-            raise MisuseError(f"Usage: {script} start|stop {'|'.join(known)}")
-        verb, *names = words
+        verb, names = _one_daemon(cluster, script, arguments)
+    elif arguments:
+        raise MisuseError(f"{script} takes no arguments, and was given {arguments[0]}")
     else:
-        if arguments:
-            raise MisuseError(f"{script} takes no arguments, and was given {arguments[0]}")
         verb, part = script.removesuffix(".sh").split("-")
         if part == "all":
             os.execv(home.hlab, ["hlab", "up" if verb == "start" else "down"])
-        kinds = HDFS if part == "dfs" else (*YARN, HISTORY)
-        if home.plan["is_networked"] and home.plan["is_controller"]:
-            _with_ansible(home, verb, *kinds)
-            return
-        names = [name for kind in kinds for name in own if own[name]["kind"] == kind]
-    with exclusive(home.root):
-        if verb == "stop":
-            _stop(home, names)
-            return
-        if home.plan["is_controller"] and hand_edits.edited_files(home):
-            _with_ansible(home, "configure")
-        _start(Home(home.root), names)
+        names = _of_kinds(cluster, HDFS if part == "dfs" else (*YARN, HISTORY))
+    if verb == "start" and home.plan.is_controller and hand_edits.edited_files(home):
+        python = home.plan.built.hlab_python  # only it has Ansible
+        if code := subprocess.call([python, "-Pm", __name__]):
+            sys.exit(code)
+    with lock_home(home.root):
+        (_start if verb == "start" else _stop)(cluster, names)
 
 
-def _with_ansible(home: Home, *arguments: str) -> None:
-    python = home.plan["built"]["hlab_python"]  # only it has Ansible
-    if code := subprocess.call([python, "-Pm", "hadoop_lab.cluster.sbin_playbooks", *arguments]):
-        sys.exit(code)
+def named(cluster: Cluster, kinds: tuple[str, ...], word: str) -> list[str]:
+    """The daemons that a word means: datanode@worker2 is one, and so may datanode be."""
+    known = _of_kinds(cluster, kinds)
+    return [word] if word in known else [name for name in known if on_its_node(name) == word]
 
 
-def _start(home: Home, asked: list[str]) -> None:
-    with exclusive(home.run):
-        up = set(map(health.kind_of, running(home) | set(asked)))
-        names = [name for name in asked if name != HISTORY]
-        # Clients ask the history server about finished jobs, and it keeps them in HDFS. So it
-        # comes with whichever of HDFS and YARN starts second.
-        has_hdfs = {"namenode", "datanode"} <= up
-        follows = len(asked) > 1 and "resourcemanager" in up and HISTORY in home.plan["daemons"]
-        if has_hdfs and (HISTORY in asked or follows):
-            names.append(HISTORY)
-        elif asked == [HISTORY]:
-            raise MisuseError("The history server keeps its files in HDFS. First run: start-dfs.sh")
-        if "namenode" in names:
-            storage.format_once(home)
-        started = lifecycle.start(home, names)
-        # Half of HDFS or of YARN cannot become usable, so there is nothing more to wait for.
-        wholes = [part for part in (("namenode", "datanode"), YARN) if up.issuperset(part)]
-        awaited = [name for part in wholes if set(part) & set(names) for name in part]
-        is_whole = home.plan["workers"] == 1 or len(asked) > 1  # other workers may be down
-        if is_whole and (awaited := awaited + [HISTORY] * (HISTORY in names)):
-            lifecycle.settle(home, awaited)
+def running(cluster: Cluster) -> set[str]:
+    states = cluster.daemon_states()
+    return {name for name, it in states.items() if it["state"] in ("running", "starting")}
+
+
+def _of_kinds(cluster: Cluster, kinds: tuple[str, ...]) -> list[str]:
+    return [name for kind in kinds for name in cluster.daemons() if kind_of(name) == kind]
+
+
+def _one_daemon(cluster: Cluster, script: str, arguments: list[str]) -> tuple[str, list[str]]:
+    kinds = DAEMONS_OF[script.partition("-daemon")[0]]
+    words = arguments[2:] if arguments[:1] == ["--script"] else arguments
+    if not (known := _of_kinds(cluster, kinds)):
+        raise MisuseError(f"This machine runs no {' or '.join(kinds)}. Run {script} on its node")
+    names = named(cluster, kinds, words[1]) if len(words) == 2 else []
+    if not names or words[0] not in ("start", "stop"):
+        raise MisuseError(f"Usage: {script} start|stop {'|'.join(known)}")
+    if "-daemons" in script and words[1] in kinds:  # Hadoop's plural means on every worker
+        return words[0], _of_kinds(cluster, (words[1],))
+    if len(names) > 1:
+        raise MisuseError(f"Name one of {', '.join(names)}, or use {script[:-3]}s.sh for them all")
+    return words[0], names
+
+
+def _start(cluster: Cluster, asked: list[str]) -> None:
+    up = running(cluster)
+    kinds = set(map(kind_of, up | set(asked)))
+    names = [name for name in asked if name != HISTORY]
+    # Clients ask the history server about finished jobs, and it keeps them in HDFS. So it comes
+    # with whichever of HDFS and YARN starts second.
+    follows = len(asked) > 1 and "resourcemanager" in kinds and HISTORY in cluster.daemons()
+    if {"namenode", "datanode"} <= kinds and (HISTORY in asked or follows):
+        names.append(HISTORY)
+    elif asked == [HISTORY]:
+        raise MisuseError("The history server keeps its files in HDFS. First run: start-dfs.sh")
+    # Half of HDFS or of YARN cannot become usable, nor can either while a worker is down.
+    asked_kinds, absent = set(map(kind_of, names)), set(cluster.home.plan.pages) - up - set(names)
+    wholes = [
+        it for it in (("namenode", "datanode"), YARN) if {*it}.isdisjoint(map(kind_of, absent))
+    ]
+    awaited = [kind for part in wholes if asked_kinds.intersection(part) for kind in part]
+    changes = cluster.start(names, awaited + [HISTORY] * (HISTORY in names) or None)
     for name in names:
-        state = "started" if name in started else "already running"
-        output.result(f"{name}: {state}, {home.url(name)}")
+        is_new = name not in up or on_its_node(name) in " ".join(changes).replace(",", "").split()
+        output.result(
+            f"{name}: {'started' if is_new else 'already running'}, {cluster.home.url(name)}"
+        )
 
 
-def _stop(home: Home, names: list[str]) -> None:
-    with exclusive(home.run):
-        up = running(home)
-        if up.issubset(names):
-            lifecycle.stop_all(home)
-        else:
-            lifecycle.stop(home, names)
+def _stop(cluster: Cluster, names: list[str]) -> None:
+    up = running(cluster)
+    cluster.stop(() if up.issubset(names) else names)
     for name in names:
         output.result(f"{name}: {'stopped' if name in up else 'was not running'}")
 
 
-def running(home: Home) -> set[str]:
-    states = health.daemon_states(home)
-    return {name for name, it in states.items() if it["state"] in ("running", "starting")}
+if __name__ == "__main__":
+    try:
+        forms.cluster_in().configure()
+    except LabError as fault:
+        output.error(str(fault))
+        sys.exit(fault.exit_code)

@@ -4,8 +4,8 @@ import os
 import sys
 
 from hadoop_lab import output
-from hadoop_lab.cluster import open_files
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.base import open_files
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.commands import before, hadoop3, jvm, resident, table
 from hadoop_lab.errors import MisuseError
 
@@ -25,9 +25,9 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
         output.result(":".join(jvm.expand(entries) if rest else entries))
         return
     rest = before.prepare(home, script, subcommand, rest)
-    daemon = home.plan["daemons"].get(os.environ.get("SUPERVISOR_PROCESS_NAME"))
-    if daemon and daemon["kind"] == subcommand:
-        rest = [*daemon["arguments"], *rest]  # a further worker's own ports and folders
+    daemon = home.plan.daemons.get(os.environ.get("SUPERVISOR_PROCESS_NAME", ""))
+    if daemon and daemon.kind == subcommand:
+        rest = [*daemon.arguments, *rest]  # a further worker's own ports and folders
     main = table.SUBCOMMANDS[script].get(subcommand) or [_class_name(script, subcommand)]
     entries = jvm.class_path(home, with_tools=subcommand in table.NEED_TOOLS_JARS)
     java = [str(jvm.java(home)), *jvm.options(home, script, subcommand, log_level)]

@@ -9,9 +9,10 @@ import sys
 from pathlib import Path
 
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
-from hadoop_lab.commands import python2, readiness
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.commands import readiness
 from hadoop_lab.commands.arguments import GENERIC
+from hadoop_lab.conversion import python2
 from hadoop_lab.errors import LabError
 from hadoop_lab.task import streaming as task
 

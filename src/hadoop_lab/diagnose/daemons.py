@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from hadoop_lab.cluster.node import logs, supervisor
-from hadoop_lab.cluster.node.health import kind_of
-from hadoop_lab.diagnose.scene import Finding, Scene, start_up
+from hadoop_lab.cluster.plan.node_plan import kind_of
+from hadoop_lab.diagnose.evidence import Evidence, Finding, start_up
 
 WITHOUT = {
     "namenode": "HDFS refuses connections",
@@ -16,15 +16,15 @@ WITHOUT = {
 }
 
 
-def not_running(scene: Scene) -> Iterator[Finding]:
-    states = {name: daemon["state"] for name, daemon in scene.health.daemons.items()}
+def not_running(evidence: Evidence) -> Iterator[Finding]:
+    states = {name: daemon["state"] for name, daemon in evidence.health.daemons.items()}
     if set(states.values()) == {"stopped"}:
         yield Finding("down", "The cluster is not running.", "Start it: hlab up", start_up)
         return
     for name, state in states.items():
         cause = f"The {name} is {state}, so {WITHOUT[kind_of(name)]}."
         if state == "dead":
-            cause += f" It ended with:\n{logs.last_error(scene.home, name)}"
+            cause += f" It ended with:\n{logs.last_error(evidence.home, name)}"
             yield Finding("daemon", cause, "Fix that, and start it again: hlab up", start_up)
         elif state == "starting":
             yield Finding("daemon", cause, f"Wait a moment. If it lasts: hlab logs {name}")
@@ -32,12 +32,12 @@ def not_running(scene: Scene) -> Iterator[Finding]:
             yield Finding("daemon", cause, "Start it: hlab up", start_up)
 
 
-def silent(scene: Scene) -> Iterator[Finding]:
-    for text in scene.health.problems:
+def silent(evidence: Evidence) -> Iterator[Finding]:
+    for text in evidence.health.problems:
         if text.startswith(supervisor.SILENT):
             yield Finding("supervisor", text)
     for name in ("namenode", "resourcemanager"):
-        if any(text.startswith(f"The {name} does not answer") for text in scene.health.problems):
+        if any(text.startswith(f"The {name} does not answer") for text in evidence.health.problems):
             yield Finding(
                 "silent",
                 f"The {name} is running but does not answer: it is paused, or the machine is busy.",

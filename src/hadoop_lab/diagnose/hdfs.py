@@ -3,10 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from hadoop_lab.cluster import room
-from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import hdfs_command, health, leases
-from hadoop_lab.diagnose.scene import Finding, Scene, start_up
+from hadoop_lab.cluster.node import hdfs_command, health, leases, room
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.diagnose.evidence import Evidence, Finding, start_up
 
 LEAVE = "hdfs dfsadmin -safemode leave"
 
@@ -15,16 +14,16 @@ def _leave_safe_mode(home: Home) -> None:
     hdfs_command.run(home, *LEAVE.split()[1:])
 
 
-def safe_mode(scene: Scene) -> Iterator[Finding]:
-    said = " ".join(scene.namenode["Safemode"].split())
+def safe_mode(evidence: Evidence) -> Iterator[Finding]:
+    said = " ".join(evidence.namenode["Safemode"].split())
     if health.LOW_ON_DISK in said:
         cause = "HDFS went into safe mode because the NameNode's disk was full."
-        fix = None if room.fault(scene.home) else start_up
+        fix = None if room.fault(evidence.home) else start_up
         yield Finding("safe-mode", cause, "Once there is room: hlab up", fix)
     elif "turned on manually" in said:
         cause = "HDFS was put into safe mode by hand, and takes no writes."
         yield Finding("safe-mode", cause, f"Leave it: {LEAVE}", _leave_safe_mode)
-    elif said and len(scene.health.datanodes) < scene.home.plan["workers"]:
+    elif said and len(evidence.health.datanodes) < evidence.home.plan.workers:
         cause = "HDFS is in safe mode until its DataNodes have reported their blocks."
         yield Finding("safe-mode", cause, "It ends by itself once they are all running")
     elif said:
@@ -36,16 +35,16 @@ def safe_mode(scene: Scene) -> Iterator[Finding]:
         )
 
 
-def no_datanode_takes_writes(scene: Scene) -> Iterator[Finding]:
-    scene.require("namenode")
-    nodes, workers = scene.health.datanodes, scene.home.plan["workers"]
-    states = [it["state"] for name, it in scene.health.daemons.items() if "datanode" in name]
+def no_datanode_takes_writes(evidence: Evidence) -> Iterator[Finding]:
+    evidence.require("namenode")
+    nodes, workers = evidence.health.datanodes, evidence.home.plan.workers
+    states = [it["state"] for name, it in evidence.health.daemons.items() if "datanode" in name]
     if nodes and all(node["state"] != "In Service" for node in nodes):
         yield Finding(
             "excluded",
             "DataNodes are running, but all are decommissioned, so writes reach 0 nodes.",
-            f"Take them out of {scene.home.setting('dfs.hosts.exclude')} on the master, and run: "
-            "hdfs dfsadmin -refreshNodes",
+            f"Take them out of {evidence.home.setting('dfs.hosts.exclude')} on the master, and "
+            "run: hdfs dfsadmin -refreshNodes",
         )
     elif len(nodes) < workers and set(states) == {"running"}:
         yield Finding(
@@ -55,13 +54,13 @@ def no_datanode_takes_writes(scene: Scene) -> Iterator[Finding]:
         )
 
 
-def damaged_blocks(scene: Scene) -> Iterator[Finding]:
-    counts = scene.namesystem
-    if scene.namenode["Safemode"]:
+def damaged_blocks(evidence: Evidence) -> Iterator[Finding]:
+    counts = evidence.namesystem
+    if evidence.namenode["Safemode"]:
         return
     if counts["MissingBlocks"]:
         files = sorted(
-            {line.partition("\t")[2] for line in json.loads(scene.namenode["CorruptFiles"])}
+            {line.partition("\t")[2] for line in json.loads(evidence.namenode["CorruptFiles"])}
         )
         yield Finding(
             "missing-blocks",
@@ -73,24 +72,26 @@ def damaged_blocks(scene: Scene) -> Iterator[Finding]:
         yield Finding(
             "under-replicated",
             f"{counts['UnderReplicatedBlocks']} block(s) have fewer good copies than their files "
-            f"ask for, with {len(scene.health.datanodes)} DataNode(s) running.",
+            f"ask for, with {len(evidence.health.datanodes)} DataNode(s) running.",
             "hdfs fsck / names the files. If they ask for more copies than there are workers: "
-            f"hdfs dfs -setrep {min(3, scene.home.plan['workers'])} PATH",
+            f"hdfs dfs -setrep {min(3, evidence.home.plan.workers)} PATH",
         )
 
 
-def abandoned_files(scene: Scene) -> Iterator[Finding]:
-    scene.require("namenode")
-    if paths := leases.abandoned(scene.home):
+def abandoned_files(evidence: Evidence) -> Iterator[Finding]:
+    evidence.require("namenode")
+    if paths := leases.abandoned(evidence.home):
         cause = f"A writer died and left {', '.join(paths[:5])} open, which holds up readers."
         yield Finding("open-files", cause, "Close what it left: hlab up", leases.recover)
 
 
-def failed_round_trip(scene: Scene) -> Iterator[Finding]:
+def failed_round_trip(evidence: Evidence) -> Iterator[Finding]:
     is_explained = (
-        scene.health.problems or room.fault(scene.home) or any(no_datanode_takes_writes(scene))
+        evidence.health.problems
+        or room.fault(evidence.home)
+        or any(no_datanode_takes_writes(evidence))
     )
-    if not is_explained and (fault := health.round_trip_fault(scene.home)):
+    if not is_explained and (fault := health.round_trip_fault(evidence.home)):
         remedy = "Uploads go to a DataNode's page, which must answer from here: hlab logs datanode"
         yield Finding("webhdfs", fault, remedy)
 

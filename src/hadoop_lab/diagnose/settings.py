@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from hadoop_lab.cluster.config import hand_edits
-from hadoop_lab.diagnose.scene import Finding, Scene, start_up
+from hadoop_lab.cluster.plan import hand_edits
+from hadoop_lab.diagnose.evidence import Evidence, Finding, start_up
 
 # A property, its harmful values, and what they do.
 HARMFUL = {
@@ -27,8 +27,8 @@ HARMFUL = {
 }
 
 
-def unapplied_edits(scene: Scene) -> Iterator[Finding]:
-    if not scene.home.docker and (files := hand_edits.edited_files(scene.home)):
+def unapplied_edits(evidence: Evidence) -> Iterator[Finding]:
+    if files := hand_edits.edited_files(evidence.home):
         lost = "; without its settings, jobs would run as job_local" * bool(
             files.get("mapred-site.xml")
         )
@@ -40,18 +40,18 @@ def unapplied_edits(scene: Scene) -> Iterator[Finding]:
         )
 
 
-def harmful_values(scene: Scene) -> Iterator[Finding]:
+def harmful_values(evidence: Evidence) -> Iterator[Finding]:
     for name, (pattern, effect) in HARMFUL.items():
-        value = (scene.home.setting(name) or "").strip()
+        value = (evidence.home.setting(name) or "").strip()
         if value and re.fullmatch(pattern, value, re.IGNORECASE):
             cause = f"{name} is {value}, so {effect}."
             yield Finding("setting", cause, f"Return to the kit's value: hlab up --unset {name}")
 
 
-def too_many_copies(scene: Scene) -> Iterator[Finding]:
+def too_many_copies(evidence: Evidence) -> Iterator[Finding]:
     copies, workers = (
-        (scene.home.setting("dfs.replication") or "").strip(),
-        scene.home.plan["workers"],
+        (evidence.home.setting("dfs.replication") or "").strip(),
+        evidence.home.plan.workers,
     )
     if copies.isdecimal() and int(copies) > workers:
         yield Finding(

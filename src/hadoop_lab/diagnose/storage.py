@@ -1,4 +1,4 @@
-"""Faults in this machine's HDFS folders. They are visible while the cluster is down."""
+"""Faults in a node's HDFS folders. They are visible while the cluster is down."""
 
 import os
 import re
@@ -6,14 +6,14 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from hadoop_lab.cluster import room
-from hadoop_lab.cluster.node import storage
-from hadoop_lab.diagnose.scene import Finding, Scene
+from hadoop_lab.cluster.node import room, storage
+from hadoop_lab.cluster.plan.node_plan import NAME_DIRS
+from hadoop_lab.diagnose.evidence import Evidence, Finding
 from hadoop_lab.errors import LabError
 
 
-def _folders(scene: Scene) -> list[Path]:
-    return list(map(Path, scene.home.plan["all_storage"])) if scene.home.plan["daemons"] else []
+def _folders(evidence: Evidence) -> list[Path]:
+    return list(map(Path, evidence.home.plan.all_storage)) if evidence.home.plan.daemons else []
 
 
 def _cluster_id(folder: Path) -> str | None:
@@ -22,8 +22,8 @@ def _cluster_id(folder: Path) -> str | None:
     return found[1] if found else None
 
 
-def closed_folders(scene: Scene) -> Iterator[Finding]:
-    for folder in filter(os.path.exists, _folders(scene)):
+def closed_folders(evidence: Evidence) -> Iterator[Finding]:
+    for folder in filter(os.path.exists, _folders(evidence)):
         status = folder.stat()
         if status.st_uid != os.geteuid() or status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
             yield Finding(
@@ -34,18 +34,18 @@ def closed_folders(scene: Scene) -> Iterator[Finding]:
             )
 
 
-def lost_image(scene: Scene) -> Iterator[Finding]:
-    if "namenode" in scene.home.plan["daemons"] and not any(closed_folders(scene)):
+def lost_image(evidence: Evidence) -> Iterator[Finding]:
+    if "namenode" in evidence.home.plan.daemons and not any(closed_folders(evidence)):
         try:
-            storage.format_once(scene.home, check=True)
+            storage.format_once(evidence.home, check=True)
         except LabError as fault:
             yield Finding("no-image", str(fault))
 
 
-def other_cluster_id(scene: Scene) -> Iterator[Finding]:
-    names = Path(scene.home.plan["storage"][storage.NAME_DIRS][0])
+def other_cluster_id(evidence: Evidence) -> Iterator[Finding]:
+    names = Path(evidence.home.plan.storage[NAME_DIRS][0])
     own = _cluster_id(names)
-    for folder in _folders(scene):
+    for folder in _folders(evidence):
         other = _cluster_id(folder)
         if own and other and own != other:
             yield Finding(
@@ -57,8 +57,8 @@ def other_cluster_id(scene: Scene) -> Iterator[Finding]:
             )
 
 
-def full_disk(scene: Scene) -> Iterator[Finding]:
-    if fault := room.fault(scene.home):
+def full_disk(evidence: Evidence) -> Iterator[Finding]:
+    if fault := room.fault(evidence.home):
         yield Finding("disk-full", fault)
 
 

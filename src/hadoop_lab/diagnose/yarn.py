@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from hadoop_lab.cluster import applications
-from hadoop_lab.cluster.config import schedulers
-from hadoop_lab.cluster.node import health, web
-from hadoop_lab.cluster.node.waiting import wait_until
-from hadoop_lab.diagnose.scene import Finding, Scene, start_up
+from hadoop_lab.cluster.base.waiting import wait_until
+from hadoop_lab.cluster.node import applications, health, web
+from hadoop_lab.cluster.plan import schedulers
+from hadoop_lab.diagnose.evidence import Evidence, Finding, start_up
 
 PATIENCE_MS = 4000
 DISK_LIMIT = "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage"
@@ -16,19 +15,19 @@ VCORES = "yarn.nodemanager.resource.cpu-vcores"
 DEADLOCK_SECONDS = 3
 
 
-def unhealthy_nodes(scene: Scene) -> Iterator[Finding]:
+def unhealthy_nodes(evidence: Evidence) -> Iterator[Finding]:
     remedy = "Free some space on its disk; it takes work again within ten seconds"
-    if (limit := scene.home.setting(DISK_LIMIT)) != "100":
+    if (limit := evidence.home.setting(DISK_LIMIT)) != "100":
         remedy = f"It may use only {limit}% of its disk. Lift that: hlab up --unset {DISK_LIMIT}"
-    for problem in scene.health.problems:
+    for problem in evidence.health.problems:
         if health.UNHEALTHY in problem:
             yield Finding("unhealthy", f"{problem.rstrip('; ')}, and takes no work.", remedy)
 
 
-def waiting_jobs(scene: Scene) -> Iterator[Finding]:
+def waiting_jobs(evidence: Evidence) -> Iterator[Finding]:
     waiting = [
         app
-        for app in scene.applications
+        for app in evidence.applications
         if app["state"] == "ACCEPTED"
         and app["elapsedTime"] > PATIENCE_MS
         and not any(sign in app["diagnostics"] for sign in ("is launched", "has assigned"))
@@ -38,16 +37,20 @@ def waiting_jobs(scene: Scene) -> Iterator[Finding]:
     stuck = f"{waiting[0]['id']} stays in ACCEPTED"
     if len(waiting) > 1:
         stuck += f", with {len(waiting) - 1} more,"
-    others = [app for app in scene.applications if app not in waiting]
-    states = [it["state"] for name, it in scene.health.daemons.items() if "nodemanager" in name]
-    if "running" not in states or not scene.health.nodemanagers:
+    others = [app for app in evidence.applications if app not in waiting]
+    states = [it["state"] for name, it in evidence.health.daemons.items() if "nodemanager" in name]
+    if "running" not in states or not evidence.health.nodemanagers:
         cause = f"{stuck} because no NodeManager is running."
         yield Finding("accepted", cause, "Start one: hlab up", start_up)
-    elif all(node["state"] != "RUNNING" for node in scene.health.nodemanagers):
+    elif all(node["state"] != "RUNNING" for node in evidence.health.nodemanagers):
         yield Finding("accepted", f"{stuck} because no NodeManager is healthy.")
     elif others:
         is_share = "AM resource limit exceeded" in waiting[0]["diagnostics"]
-        room = f"the masters' share of memory ({MASTERS_SHARE})" if is_share else "the memory"
+        room = (
+            f"the application masters' share of memory ({MASTERS_SHARE})"
+            if is_share
+            else "the memory"
+        )
         yield Finding(
             "accepted",
             f"{stuck} because other jobs hold {room}: "
@@ -59,29 +62,29 @@ def waiting_jobs(scene: Scene) -> Iterator[Finding]:
         yield Finding("accepted", cause, "Compare its request with the nodes: hlab status")
 
 
-def deadlock(scene: Scene) -> Iterator[Finding]:
-    """Every running job has only its master, and asks for a container that none will give up."""
-    if not (stuck := _all_starved(scene.applications)) or scene.health.problems:
+def deadlock(evidence: Evidence) -> Iterator[Finding]:
+    """Every running job has only its application master, and waits for a container."""
+    if not (stuck := _all_starved(evidence.applications)) or evidence.health.problems:
         return
-    home = scene.home
+    home = evidence.home
     if wait_until(
         lambda: _all_starved(applications.unfinished(home)) != stuck, DEADLOCK_SECONDS, 0.3
     ):
         return
     free = web.get_json(home, "resourcemanager", "/ws/v1/cluster/metrics")["clusterMetrics"]
     wanted_mb, wanted_cores = min(stuck.values())
-    free_mb = max(node["memory_mb"] - node["used_mb"] for node in scene.health.nodemanagers)
+    free_mb = max(node["memory_mb"] - node["used_mb"] for node in evidence.health.nodemanagers)
     if free_mb < wanted_mb:
-        reason = f"a task needs {wanted_mb} MB, and the masters leave {free_mb} MB on a node"
-        remedy = f"Raise hlab up --memory, or give masters less: hlab up --unset {MASTERS_SHARE}"
-    elif schedulers.counts_cores(home.plan["properties"]) and (
+        reason = f"a task needs {wanted_mb} MB, and application masters leave a node {free_mb} MB"
+        remedy = f"Raise hlab up --memory, or lower their share: hlab up --unset {MASTERS_SHARE}"
+    elif schedulers.counts_cores(home.plan.properties) and (
         free["availableVirtualCores"] < wanted_cores
     ):
         held, total = free["allocatedVirtualCores"], free["totalVirtualCores"]
-        reason = f"the masters hold {held} of {total} vcores"
+        reason = f"the application masters hold {held} of {total} vcores"
         remedy = f"Raise {VCORES}, or let it follow the memory: hlab up --unset {VCORES}"
     else:
-        reason = "the limits of the queue leave no room for a task beside the master"
+        reason = "the limits of the queue leave no room for a task beside the application master"
         remedy = "Raise the queue's maximum-capacity and user-limit-factor, or its maxResources"
     yield Finding(
         "deadlock",

@@ -1,17 +1,15 @@
 """Ways to break a real cluster of two workers, and to tell whether it has been fixed."""
 
 import hashlib
-import os
-import signal
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
-from hadoop_lab.cluster import applications, control, programs
-from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import hdfs_command, health, lifecycle, replication, web
-from hadoop_lab.cluster.node.supervisor import Supervisor
-from hadoop_lab.cluster.node.waiting import wait_until
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.base.waiting import wait_until
+from hadoop_lab.cluster.forms.interface import Cluster
+from hadoop_lab.cluster.node import applications, hdfs_command, health, replication, web
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import kind_of
 from hadoop_lab.errors import LabError
 
 FILE = "precious.txt"
@@ -25,25 +23,28 @@ NOTICE_SECONDS = 60
 class Fault(NamedTuple):
     summary: str
     story: str
-    apply: Callable[[Home], object]
-    problem: Callable[[Home], str | None]  # what is still wrong
-    undo: Callable[[Home], object]
-    solution: str
+    apply: Callable[[Cluster], object]
+    problem: Callable[[Cluster], str | None]  # what is still wrong
+    undo: Callable[[Cluster], object]
+    solution: str  # with {datanode} for the one that dies
+
+    def solution_for(self, cluster: Cluster) -> str:
+        return self.solution.replace("{datanode}", _last_datanode(cluster))
 
 
-def write_file(home: Home) -> None:
-    web.webhdfs(home).write(FILE, CONTENT, overwrite=True)
+def write_file(cluster: Cluster) -> None:
+    web.webhdfs(cluster.home).write(FILE, CONTENT, overwrite=True)
 
 
-def problem_with(home: Home, fault: Fault) -> str | None:
+def problem_with(cluster: Cluster, fault: Fault) -> str | None:
     """Whatever the fault, the cluster must be usable and the file whole."""
-    if problems := health.examine(home).problems:
+    if problems := health.examine(cluster.home).problems:
         return problems[0]
-    client = web.webhdfs(home)
+    client = web.webhdfs(cluster.home)
     if not client.status(FILE, strict=False):
         return f"{FILE} is gone"
     with client.read(FILE) as file:
-        return fault.problem(home) if file.read() == CONTENT else f"{FILE} has changed"
+        return fault.problem(cluster) if file.read() == CONTENT else f"{FILE} has changed"
 
 
 def _wait(condition: Callable[[], object], what: str) -> None:
@@ -51,31 +52,40 @@ def _wait(condition: Callable[[], object], what: str) -> None:
         raise LabError(f"After {NOTICE_SECONDS} s, {what}. Try again: hlab drill start")
 
 
-def _kill_datanode(home: Home) -> None:
-    os.kill(Supervisor(home).processes()["datanode2"].pid, signal.SIGKILL)
-    lifecycle.stop(home, ["datanode2"])  # or the supervisor would fix it
-    _wait(lambda: len(health.examine(home).datanodes) == 1, "the NameNode had not noticed")
+def _last_datanode(cluster: Cluster) -> str:
+    return [name for name in cluster.daemons() if kind_of(name) == "datanode"][-1]
 
 
-def _replicas(home: Home) -> list[Path]:
-    path = f"/user/{home.plan['user']}/{FILE}"
-    located = web.webhdfs_call(home, "GET", path, op="GET_BLOCK_LOCATIONS")["LocatedBlocks"]
+def _stop_datanode(cluster: Cluster) -> None:
+    cluster.stop([_last_datanode(cluster)])
+    _wait(lambda: len(health.examine(cluster.home).datanodes) == 1, "the NameNode had not noticed")
+
+
+def _replicas(cluster: Cluster) -> list[tuple[str, str]]:
+    """The node and the path of each."""
+    path = f"/user/{cluster.home.plan.user}/{FILE}"
+    located = web.webhdfs_call(cluster.home, "GET", path, op="GET_BLOCK_LOCATIONS")["LocatedBlocks"]
     name = f"blk_{located['locatedBlocks'][0]['block']['blockId']}"
-    return sorted(home.storage.glob(f"datanode*/current/*/current/finalized/*/*/{name}"))
+    find = ["find", "hdfs", "-path", f"*/finalized/*/{name}"]
+    return sorted(
+        (node, file)
+        for node in cluster.nodes()
+        for file in cluster.run(node, find).decode().split()
+    )
 
 
-def _corrupt_replica(home: Home) -> None:
+def _corrupt_replica(cluster: Cluster) -> None:
     def is_noticed() -> bool:
-        hdfs_command.run(home, "dfs", "-cat", FILE)  # a reader reports a bad copy, if it gets one
-        return bool(replication.namesystem(home)["CorruptBlocks"])
+        hdfs_command.run(cluster.home, "dfs", "-cat", FILE)  # it reports a bad copy, if it gets one
+        return bool(replication.namesystem(cluster.home)["CorruptBlocks"])
 
-    with _replicas(home)[-1].open("r+b") as replica:
-        replica.write(b"bit rot")
+    node, file = _replicas(cluster)[-1]
+    cluster.run(node, ["dd", "conv=notrunc", f"of={file}"], b"bit rot")
     _wait(is_noticed, "no reader had met the bad copy")
 
 
-def _bad_copies(home: Home) -> str | None:
-    copies = [replica.read_bytes() == CONTENT for replica in _replicas(home)]
+def _bad_copies(cluster: Cluster) -> str | None:
+    copies = [cluster.run(node, ["cat", file]) == CONTENT for node, file in _replicas(cluster)]
     if not all(copies):
         return f"A replica of {FILE} is still corrupt on disk"
     return f"{FILE} has one replica, and should have two" if len(copies) < 2 else None
@@ -94,26 +104,30 @@ def _submit(home: Home, name: str, *options: str) -> None:
     )
 
 
-def _hold_the_queue(home: Home) -> None:
-    _submit(home, HOG, "-mapper", "sleep 86400")
-    _wait(lambda: applications.unfinished(home)[0]["state"] == "RUNNING", "no job had started")
-    _submit(home, PATIENT, "-mapper", "cat", "-reducer", "wc -l")
+def _hold_the_queue(cluster: Cluster) -> None:
+    _submit(cluster.home, HOG, "-mapper", "sleep 86400")
+    _wait(
+        lambda: applications.unfinished(cluster.home)[0]["state"] == "RUNNING", "no job had started"
+    )
+    _submit(cluster.home, PATIENT, "-mapper", "cat", "-reducer", "wc -l")
 
 
-def _patient_waits(home: Home) -> str | None:
-    if web.webhdfs(home).status(f"{PATIENT}-output/_SUCCESS", strict=False):
+def _patient_waits(cluster: Cluster) -> str | None:
+    if web.webhdfs(cluster.home).status(f"{PATIENT}-output/_SUCCESS", strict=False):
         return None
-    states = [app["state"] for app in applications.unfinished(home) if app["name"] == PATIENT]
+    states = [
+        app["state"] for app in applications.unfinished(cluster.home) if app["name"] == PATIENT
+    ]
     return f"The job {PATIENT} " + (f"is {states[0]}" if states else "ended without its output")
 
 
-def _free_the_queue(home: Home) -> None:
-    applications.kill_all(home, named=HOG)
-    wait_until(lambda: not applications.unfinished(home), NOTICE_SECONDS, interval=0.3)
+def _free_the_queue(cluster: Cluster) -> None:
+    applications.kill_all(cluster.home, named=HOG)
+    wait_until(lambda: not applications.unfinished(cluster.home), NOTICE_SECONDS, interval=0.3)
 
 
-def _safe_mode(verb: str) -> Callable[[Home], object]:
-    return lambda home: hdfs_command.run(home, "dfsadmin", "-safemode", verb)
+def _safe_mode(verb: str) -> Callable[[Cluster], object]:
+    return lambda cluster: hdfs_command.run(cluster.home, "dfsadmin", "-safemode", verb)
 
 
 FAULTS = {
@@ -121,10 +135,10 @@ FAULTS = {
         "A DataNode has died",
         f"{FILE} can still be read, but HDFS is uneasy about it. Find out why, and get it its two "
         "replicas back. Start with: hdfs fsck / and hdfs dfsadmin -report",
-        _kill_datanode,
+        _stop_datanode,
         _bad_copies,
-        lambda home: control.up(home, {}),
-        "hadoop-daemon.sh start datanode2",
+        lambda cluster: cluster.up({}),
+        "hadoop-daemon.sh start {datanode}",
     ),
     "corrupt-replica": Fault(
         "One copy of a block has rotted on disk",
@@ -140,7 +154,7 @@ FAULTS = {
         "Files can be read, but nothing can be written. Find out why, and fix it. "
         "Start with: hdfs dfs -mkdir new",
         _safe_mode("enter"),
-        lambda home: None,
+        lambda cluster: None,
         _safe_mode("leave"),
         "hdfs dfsadmin -safemode leave",
     ),

@@ -1,1 +1,1 @@
-"""Jobs without a cluster: the local runner and the pytest plug-in."""
+"""The pytest plug-in."""

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.base.network import free_offset
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.local import testing
 
 
@@ -27,7 +28,7 @@ def cluster() -> Iterator[testing.Cluster]:
     with tempfile.TemporaryDirectory(prefix="hlab-test-") as folder:
         made = testing.Cluster(Home(Path(folder, "home")))
         try:
-            made.hlab("up", "--port-offset", testing.free_offset())
+            made.hlab("up", "--port-offset", free_offset())
             yield made
         finally:
             made.hlab("destroy", "--yes")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.submit.request import Request, command
 from hadoop_lab.task.spec import TASK_COUNTERS
 from hadoop_lab.task.text import from_bytes, to_bytes
@@ -90,15 +90,6 @@ def run_job(
         parts = {part.name: part.read_bytes() for part in sorted(output.glob("[!_.]*"))}
         groups = json.loads(counters.read_bytes()).items()
         return Result(parts, CounterGroups({name: Counter(it) for name, it in groups}), console)
-
-
-def free_offset() -> int:
-    """A port offset that no running cluster has. These keep every port outside the range that
-    Linux lends to outgoing connections, and no two of them share a port."""
-    from hadoop_lab.cluster import facts
-
-    taken = set(facts.listening_ports().values())
-    return next(n for n in range(12000, 12800, 100) if not taken & {9000 + n, 8088 + n})
 
 
 class Cluster:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node import web
-from hadoop_lab.cluster.node.waiting import wait_until
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError, MisuseError
 
 Get = Callable[[str], Any]  # asks the history server's list of jobs; None if it has no such path

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import requests
 
-from hadoop_lab.cluster import applications, programs
-from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import web
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.node import applications, web
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 from hadoop_lab.report import finding
 from hadoop_lab.task.spec import KIT_COUNTERS, LARGEST_KEY, TASK_COUNTERS, Counters

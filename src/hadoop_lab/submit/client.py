@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable
 from typing import Any
 
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
 _SERVICES = {"HDFS": "fs.defaultFS", "YARN": "yarn.resourcemanager.address"}

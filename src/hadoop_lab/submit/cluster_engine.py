@@ -11,14 +11,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hadoop_lab import output as console
-from hadoop_lab.cluster import room
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.node import room
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit import file_systems, leftovers, local_files, missing
 from hadoop_lab.submit.client import Client
-from hadoop_lab.submit.engine import File, Listing, Plan, Published
+from hadoop_lab.submit.engine import File, Listing, Published, StepPlan
 from hadoop_lab.submit.job_conf import job_conf
-from hadoop_lab.submit.progress import Progress
+from hadoop_lab.submit.progress import Diagnose, Progress
 from hadoop_lab.submit.request import Request
 from hadoop_lab.submit.uploads import Uploads
 from hadoop_lab.task.spec import FILES_LINK, SPEC_FILE, SPEC_PROPERTY, Outcome
@@ -32,7 +32,10 @@ def _is_local(path: str) -> bool:
 
 
 class ClusterEngine:
-    def __init__(self, home: Home, request: Request, run: leftovers.RunFolder) -> None:
+    def __init__(
+        self, home: Home, request: Request, run: leftovers.RunFolder, diagnose: Diagnose = list
+    ) -> None:
+        self.diagnose = diagnose
         self.home, self.request, self.run_folder = home, request, run
         self.client = Client(home)
         self.scratch = ""
@@ -91,7 +94,7 @@ class ClusterEngine:
                     archive.write(path, name)
         return dict(zip(archives, self.uploads.put(list(archives.values())), strict=True))
 
-    def run(self, plan: Plan) -> Outcome:
+    def run(self, plan: StepPlan) -> Outcome:
         request = self.request
         conf, files = (
             job_conf(self.home, request, plan, self.run_folder.tag),
@@ -106,7 +109,7 @@ class ClusterEngine:
             else:
                 Path(temporary, SPEC_FILE).write_bytes(spec)
                 (files[SPEC_FILE],) = self.uploads.put([Path(temporary, SPEC_FILE)])
-        progress = Progress(self.home, plan.name, plan.reducers)
+        progress = Progress(self.home, plan.name, plan.reducers, self.diagnose)
         # A Java InputFormat takes its paths for globs.
         inputs = [re.sub(r"([*?\[\]{}])", r"\\\1", path) for path in plan.input_paths]
         submission = {

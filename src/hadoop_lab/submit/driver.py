@@ -16,16 +16,16 @@ from pydoop.mapreduce import pipes
 
 from hadoop_lab import flow
 from hadoop_lab import output as console
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 from hadoop_lab.flow.job import EmitEach, IdentityMapper
 from hadoop_lab.submit import inputs, local_files, outputs, properties, splits, step_rules, summary
-from hadoop_lab.submit.engine import Engine, File, Plan
+from hadoop_lab.submit.engine import Engine, File, StepPlan
 from hadoop_lab.submit.job import LoadedJob
 from hadoop_lab.submit.job_state import JobSource
 from hadoop_lab.submit.memory import python_mb
 from hadoop_lab.submit.request import Request
-from hadoop_lab.task import failure, text, typed
+from hadoop_lab.task import failure, pickled, text
 from hadoop_lab.task.lines import LINE_FORMATS
 from hadoop_lab.task.spec import (
     BASENAME,
@@ -89,7 +89,7 @@ class Driver:
         self.job, self.engine, self.temporary = job, engine, temporary
         self.home, request = Home(), job.request
         self.code = JobSource(job.entry.module, job.files)
-        site = self.home.plan["properties"]
+        site = self.home.plan.properties
         own = properties.with_current_names(request.properties)
         self.properties = properties.of_job(site, own, request.local)
         self.conf = {**site, **self.properties}
@@ -173,7 +173,7 @@ class Driver:
         conf = self._step_properties(files, planned, paths, reducers, final)
         spec = self._spec(step, conf, bool(name), final)
         large = {} if spec.files else self.job.files
-        plan = Plan(title, spec, large, files, planned, paths, reducers, result.folder)
+        plan = StepPlan(title, spec, large, files, planned, paths, reducers, result.folder)
         outcome = self.engine.run(plan)
         if not (step and step.sampling):  # which maps the same records again
             self.totals.update(outcome.counters)
@@ -204,14 +204,14 @@ class Driver:
         self, files: list[File], step: Step | None, maps_write_output: bool
     ) -> list[list[Piece]] | None:
         """None leaves them, and the reading, to a Java InputFormat."""
-        reads_input = any(not file.typed for file in files)
-        step_rules.check(step, self.properties, reads_input, any(file.typed for file in files))
+        reads_input = any(not file.is_pickled for file in files)
+        step_rules.check(step, self.properties, reads_input, any(file.is_pickled for file in files))
         if uri := self.conf.get(EXTERNAL_SPLITS):
             return self._external_splits(uri)
         if INPUT_FORMAT in self.properties and reads_input:
             return None
         reading = step_rules.reading(step, self.code, self.properties, maps_write_output)
-        return splits.plan_splits(files, self.conf, self.home.plan["workers"], reading)
+        return splits.plan_splits(files, self.conf, self.home.plan.workers, reading)
 
     def _external_splits(self, uri: str) -> list[list[Piece]]:
         listing = self.engine.find(uri, False)
@@ -262,7 +262,7 @@ class Driver:
         if source.files is None:
             listing = self.engine.find(source.folder, False)
             parts = (file for file in listing.files if _is_part(file.name))
-            source.files = [file._replace(typed=True) for file in parts]
+            source.files = [file._replace(is_pickled=True) for file in parts]
         return source.files
 
     def _spec(self, step: Step | None, conf: dict[str, str], is_sent: bool, final: bool) -> Spec:
@@ -275,7 +275,7 @@ class Driver:
             options=job.pickled_options,
             properties=conf,
             step=pickle.dumps(step) if is_sent else None,
-            output="typed" if not final else "java" if OUTPUT_FORMAT in conf else "text",
+            output="pickled" if not final else "java" if OUTPUT_FORMAT in conf else "text",
             # A mapper with a combiner has two buffers, and sizes in them are estimates.
             buffer_bytes=min(cache_mb, python_mb(self.conf, "map") // 6) * MB,
             environment=request.environment,
@@ -292,7 +292,7 @@ class Driver:
             for part in sorted(filter(_is_part, folder.iterdir())):
                 with part.open("rb") as lines:
                     for line in lines:
-                        yield from typed.from_line(line)
+                        yield from pickled.from_line(line)
 
     def write_records(self, records: Sequence[tuple[Any, Any]]) -> None:
         if any(map(properties.shapes_output, self.properties)):
@@ -307,7 +307,7 @@ class Driver:
     def _write_with_a_step(self, records: Sequence[tuple[Any, Any]]) -> None:
         """One key keeps them in order through the shuffle, which gives the usual file name."""
         source = self._next_result(final=False)
-        self._store({"part-m-00000": typed.to_line([typed.freeze(0, records)])}, source.folder)
+        self._store({"part-m-00000": pickled.to_line([pickled.freeze(0, records)])}, source.folder)
         step = Step(pipes.Factory(IdentityMapper, EmitEach))
         self.run_step([source], step, 1, "write", final=True)
 

@@ -12,7 +12,7 @@ class File(NamedTuple):
     name: str  # as the user knows it; `path` may be a copy
     size: int
     block_size: int
-    typed: bool = False
+    is_pickled: bool = False
     start: int = 0  # within `path`, where small files were uploaded as one
 
 
@@ -26,7 +26,7 @@ class Listing(NamedTuple):
         return bool(self.roots)
 
 
-class Plan(NamedTuple):
+class StepPlan(NamedTuple):
     """One step, ready to run."""
 
     name: str
@@ -58,7 +58,7 @@ class Engine(Protocol):
     def bring_in(self, files: list[File], as_they_are: bool) -> list[File]:
         """The same files, where tasks can read them. Small ones may be joined, unless told."""
 
-    def run(self, plan: Plan) -> Outcome:
+    def run(self, plan: StepPlan) -> Outcome:
         """Raises LabError with the job's own traceback if the step fails."""
 
     def fetch(self, folder: str, spare: Path) -> Path:

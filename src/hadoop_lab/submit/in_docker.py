@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 from hadoop_lab import assets, output
-from hadoop_lab.cluster.docker.call import Call
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.forms.docker.call import Call
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit import job_files, local_files, outputs
 from hadoop_lab.submit.leftovers import RunFolder, sweep
@@ -24,7 +24,7 @@ def run(request: Request) -> int:
             counters_file=f"{receipts}/counters", output_name_file=f"{receipts}/output"
         )
         settings = json.dumps(inside._replace(words=())._asdict())
-        command = ["python", "-Pm", "hadoop_lab.submit", settings, *inside.words]
+        command = ["python", "-Pm", "hadoop_lab.submitter", settings, *inside.words]
         if status := call.run(command, has_input=request.local):
             return status
         with tempfile.TemporaryDirectory() as scratch:

@@ -61,7 +61,7 @@ class LoadedJob:
         return self.work if isinstance(self.work, Step) else None
 
     def python2_advice(self) -> str:
-        from hadoop_lab.commands import python2
+        from hadoop_lab.conversion import python2
 
         main = self.files.get(self.entry.module)
         return python2.advice(main) if main and main.suffix != ".pyc" else ""

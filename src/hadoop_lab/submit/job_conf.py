@@ -6,9 +6,9 @@ import re
 from base64 import b64encode
 from collections.abc import Mapping
 
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.submit import properties, splits
-from hadoop_lab.submit.engine import Plan
+from hadoop_lab.submit.engine import StepPlan
 from hadoop_lab.submit.memory import python_mb
 from hadoop_lab.submit.request import Request
 from hadoop_lab.task import surroundings
@@ -20,16 +20,16 @@ _TAGS = "mapreduce.job.tags"
 _READ_AT_START = re.compile(r"LD_\w+|PYTHON(?!PATH)\w+|LC_\w+|LANG|TZ|MALLOC_\w+")
 
 
-def job_conf(home: Home, request: Request, plan: Plan, tag: str) -> dict[str, str]:
+def job_conf(home: Home, request: Request, plan: StepPlan, tag: str) -> dict[str, str]:
     # job.xml cannot hold control characters; Python gets such values through the spec.
     chosen = {
         name: value
         for name, value in plan.spec.properties.items()
         if not re.search(properties.NOT_IN_XML, name + value) and name != properties.INPUT_DIR
     }
-    conf = {**home.plan["properties"], **chosen}
+    conf = {**home.plan.properties, **chosen}
     work = splits.work(plan.inputs)
-    uber = home.plan["workers"] == 1 and work <= splits.UBER_BYTES and conf.get(_UBER) != "false"
+    uber = home.plan.workers == 1 and work <= splits.UBER_BYTES and conf.get(_UBER) != "false"
     defaults = {
         "mapreduce.job.name": plan.name,
         _UBER: str(uber).lower(),
@@ -58,14 +58,14 @@ def _variables_for_java(variables: Mapping[str, str]) -> dict[str, list[str]]:
     return {n: surroundings.parts(v) for n, v in variables.items() if _READ_AT_START.fullmatch(n)}
 
 
-def _formats(plan: Plan) -> Mapping[str, str]:
+def _formats(plan: StepPlan) -> Mapping[str, str]:
     formats = {}
     if plan.splits is not None:
         formats[INPUT_FORMAT] = "hlab.bridge.PlannedInputFormat"
         formats["hlab.input.plan"] = json.dumps(list(map(_describe, plan.splits)))
     if plan.spec.output != "java":
         formats[OUTPUT_FORMAT] = "hlab.bridge.BlockOutputFormat"
-    if plan.spec.output == "typed":
+    if plan.spec.output == "pickled":
         formats[properties.COMPRESS] = "false"
     return formats
 

@@ -10,7 +10,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
 Abandon = Callable[[str, str], None]  # ends the applications with a tag, and deletes a folder

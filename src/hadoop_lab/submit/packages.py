@@ -6,14 +6,14 @@ import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hadoop_lab.cluster.config.settings import Settings
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.settings import Settings
 from hadoop_lab.errors import LabError
 
 
 def _pip(home: Home, *arguments: str) -> None:
     if home.docker:
-        from hadoop_lab.cluster.docker.call import Call
+        from hadoop_lab.cluster.forms.docker.call import Call
 
         with Call(home) as call:
             words = [call.send(word) if os.path.isabs(word) else word for word in arguments]

@@ -1,13 +1,18 @@
 """A running application, on the console."""
 
+from collections.abc import Callable, Iterable
+
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
+
+Diagnose = Callable[[], Iterable[tuple[str, str]]]  # why a job waits: each rule's name and text
 
 _PATIENCE_SECONDS = 5
 
 
 class Progress:
-    def __init__(self, home: Home, name: str, reducers: int) -> None:
+    def __init__(self, home: Home, name: str, reducers: int, diagnose: Diagnose) -> None:
+        self.diagnose = diagnose
         self.home, self.name, self.reducers = home, name, reducers
         self.application = ""
         self.shown, self.shown_at = "", -1
@@ -29,12 +34,10 @@ class Progress:
             self.shown_at = seconds
 
     def explain(self) -> None:
-        from hadoop_lab import diagnose
-
-        for finding in diagnose.examine(self.home, diagnose.OF_A_WAITING_JOB):
-            if finding.rule not in self.explained:
-                self.explained.add(finding.rule)
-                output.progress(f"  {finding}")
+        for rule, text in self.diagnose():
+            if rule not in self.explained:
+                self.explained.add(rule)
+                output.progress(f"  {text}")
 
     def show(self, fraction: float) -> None:
         done = round(fraction * (200 if self.reducers else 100))

@@ -148,14 +148,14 @@ def rule_for(name: str) -> Rule | None:
     return None
 
 
-def of_job(site: Mapping[str, str], typed: Mapping[str, str], is_local: bool) -> dict[str, str]:
+def of_job(site: Mapping[str, str], given: Mapping[str, str], is_local: bool) -> dict[str, str]:
     """The job's properties, and those of the cluster's that decide its records."""
     deciding = {
         name: value
         for name, value in site.items()
         if (rule := rule_for(name)) and rule.handling is not Handling.PASSED
     }
-    chosen = {**deciding, **typed}
+    chosen = {**deciding, **given}
     faults = [_fault(name, value, {**site, **chosen}, is_local) for name, value in chosen.items()]
     if any(faults):
         raise MisuseError(*filter(None, faults))
@@ -186,8 +186,8 @@ def number(conf: Mapping[str, str], name: str, default: int) -> int:
     return int(text)
 
 
-def with_current_names(typed: Mapping[str, str]) -> dict[str, str]:
-    if not typed:
+def with_current_names(given: Mapping[str, str]) -> dict[str, str]:
+    if not given:
         return {}
     import json
 
@@ -196,7 +196,7 @@ def with_current_names(typed: Mapping[str, str]) -> dict[str, str]:
     from hadoop_lab import assets
 
     renamed = mrv1_to_mrv2 | json.loads((assets.LOCKS / "properties.json").read_bytes())["renamed"]
-    return {renamed.get(name, name): value for name, value in typed.items()}
+    return {renamed.get(name, name): value for name, value in given.items()}
 
 
 def _is_default(rule: Rule, value: str) -> bool:

@@ -7,7 +7,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit import pydoop_cli, request
 

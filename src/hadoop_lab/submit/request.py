@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
 
@@ -52,7 +52,7 @@ def command(request: Request, home: Home) -> tuple[list[str], dict[str, str]]:
     environment = {**os.environ, **home.environment(), "PYTHONHASHSEED": "0", "LC_ALL": "C.UTF-8"}
     for foreign in ("PYTHONPATH", "PYTHONHOME"):  # tasks on the cluster would not have them either
         environment.pop(foreign, None)
-    return [str(home.job_python), "-P", "-m", "hadoop_lab.submit", *words], environment
+    return [str(home.job_python), "-P", "-m", "hadoop_lab.submitter", *words], environment
 
 
 def launch(request: Request) -> None:

@@ -53,7 +53,7 @@ def plan_splits(
     pieces: list[Piece] = []
     for file in files:
         size = min(number(conf, MAX_SIZE, file.block_size), file.block_size)
-        if MAX_SIZE not in conf and (reading.any_splits or reading.rereads or file.typed):
+        if MAX_SIZE not in conf and (reading.any_splits or reading.rereads or file.is_pickled):
             size = max(share, UBER_BYTES // 2)
             size = size if reading.rereads else min(size, file.block_size)
         size = max(size, number(conf, MIN_SIZE, 0), 1)
@@ -64,7 +64,7 @@ def plan_splits(
         if reading.own_reader:
             is_whole = file.name.endswith((".gz", ".deflate"))
         else:
-            is_whole = not (file.typed or is_splittable(file.name, conf))
+            is_whole = not (file.is_pickled or is_splittable(file.name, conf))
         pieces += _cut(file, file.size if is_whole else size)
     pieces = _numbered(pieces)
     if len(files) <= MANY_FILES or not reading.shares_tasks:
@@ -89,7 +89,7 @@ def external_splits(file: File, content: bytes) -> list[list[Piece]]:
 
 def _cut(file: File, size: int) -> list[Piece]:
     pieces, offset = [], 0
-    whole = Piece(file.path, file.name, 0, file.size, file.size, file.typed, file.start)
+    whole = Piece(file.path, file.name, 0, file.size, file.size, file.is_pickled, file.start)
     while size and (file.size - offset) / size > 1.1:  # a short tail joins the last split
         pieces.append(whole._replace(offset=offset, length=size))
         offset += size

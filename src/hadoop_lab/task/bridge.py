@@ -25,7 +25,7 @@ def _flatten(counters: Counters) -> list[bytes]:
     return [to_bytes(field) for row in rows for field in row]
 
 
-class JavaHost:
+class JavaFramework:
     def __init__(self) -> None:
         # The pipes leave descriptors 0 and 1, so that nothing a job prints or reads touches them.
         self._down, self._up = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")

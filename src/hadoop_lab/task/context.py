@@ -19,7 +19,7 @@ from hadoop_lab.task.spec import (
     TASK_COUNTERS,
     Counters,
     Emit,
-    Host,
+    Framework,
     JobError,
     Piece,
     Spec,
@@ -33,16 +33,16 @@ _USE_EMIT = "Call context.emit(key, value) for each record, or in a script write
 
 
 class Task:
-    def __init__(self, host: Host, spec: Spec, step: Step) -> None:
-        self.host, self.spec, self.step = host, spec, step
-        self._conf = {**host.conf, **spec.properties}
+    def __init__(self, framework: Framework, spec: Spec, step: Step) -> None:
+        self.framework, self.spec, self.step = framework, spec, step
+        self._conf = {**framework.conf, **spec.properties}
         self.conf = api.JobConf(self._conf)
         self.is_map = self.conf["mapreduce.task.ismap"] == "true"
         self.reducers = int(self.conf["mapreduce.job.reduces"])
         self.number = int(self.conf["mapreduce.task.partition"])
         self.keys = self._choose_keys()
         self.split: Any = None
-        self.raw_split = host.raw_split
+        self.raw_split = framework.raw_split
         self.progress = 0.0
         self.status = ""
         self.signs_of_life: dict[str, Callable[[], object]] = {}
@@ -60,8 +60,8 @@ class Task:
 
     def enter(self, piece: Piece) -> None:
         """Look, from here on, like the task that Hadoop would have started for this piece."""
-        self.host.announce(piece)
-        if piece is not self.host.pieces[0]:  # the piece before may have changed these
+        self.framework.announce(piece)
+        if piece is not self.framework.pieces[0]:  # the piece before may have changed these
             loading.option_values.update(pickle.loads(self.spec.options))
             self.step = pickle.loads(self.spec.step) if self.spec.step else self.step
         self.conf, self.number = api.JobConf(self._conf), piece.number
@@ -70,7 +70,7 @@ class Task:
             job, _, rest = self.conf[name].partition("_m_")
             self.conf[name] = f"{job}_m_{piece.number:06}{rest[6:]}"
         if EXTERNAL_SPLITS in self.conf:
-            self.raw_split = self.host.read(piece.path, piece.offset, piece.length)
+            self.raw_split = self.framework.read(piece.path, piece.offset, piece.length)
             return
         has_reader = getattr(self.step.factory, "rrclass", True)  # it must open the file itself
         name = piece.path if has_reader else piece.name
@@ -93,19 +93,19 @@ class Task:
     def check_emitted(self, role: str, records: int) -> None:
         if not records and role in self.returned_records:
             returned = failure.brief(self.returned_records[role])
-            self.host.fail(f"The {role} returned {returned} and emitted nothing. {_USE_EMIT}")
+            self.framework.fail(f"The {role} returned {returned} and emitted nothing. {_USE_EMIT}")
 
     def user_counters(self) -> Counters:
         values = self.counter_values
         return {name: int(values[number]) for name, number in list(self.counter_ids.items())}
 
     @contextmanager
-    def blamed(self, what: str | Callable[[], str]) -> Iterator[None]:
+    def report_failure_as(self, what: str | Callable[[], str]) -> Iterator[None]:
         """End the task on any exception, here and now, where no `except` of the job can hide it."""
         try:
             yield
         except BaseException as fault:
-            self.host.fail(failure.explain(what() if callable(what) else what, fault))
+            self.framework.fail(failure.explain(what() if callable(what) else what, fault))
 
 
 class Values:
@@ -219,7 +219,7 @@ class Context(pipes.TaskContext):  # type: ignore[misc]
 
     def create(self, component: str) -> Any:
         task = self._task
-        with task.blamed(f"The {component.replace('_', ' ')} failed to start"):
+        with task.report_failure_as(f"The {component.replace('_', ' ')} failed to start"):
             made = getattr(task.step.factory, f"create_{component}")(self)
         if task.spec.variation is None:
             return made
@@ -228,7 +228,7 @@ class Context(pipes.TaskContext):  # type: ignore[misc]
         return vary(component, made, task.spec.variation, _as_values, task.step.sort_values)
 
     def close_component(self, component: Any) -> None:
-        with self._task.blamed(f"{type(component).__name__}.close() failed"):
+        with self._task.report_failure_as(f"{type(component).__name__}.close() failed"):
             if close := getattr(component, "close", None):
                 self.check_returned(close())
 
@@ -242,7 +242,7 @@ class Context(pipes.TaskContext):  # type: ignore[misc]
             if isinstance(first, dict) or (isinstance(first, tuple | list) and len(first) == 2):
                 self._task.returned_records[self._role] = value
 
-    def blamed(self) -> AbstractContextManager[None]:
-        return self._task.blamed(
+    def report_failure(self) -> AbstractContextManager[None]:
+        return self._task.report_failure_as(
             lambda: f"The {self._role} failed on the key {failure.brief(self.key)}"
         )

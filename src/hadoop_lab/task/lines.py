@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Any
 
 from hadoop_lab.task import file_formats
-from hadoop_lab.task.spec import DELIMITER, ENCODING, MB, RECORD_LIMIT, Host, JobError, Piece
+from hadoop_lab.task.spec import DELIMITER, ENCODING, MB, RECORD_LIMIT, Framework, JobError, Piece
 
 # Hadoop's own formats that would take any file for text.
 LINE_FORMATS = tuple(
@@ -32,11 +32,13 @@ def is_splittable(name: str, conf: Mapping[str, str]) -> bool:
 
 
 class Lines:
-    def __init__(self, host: Host, piece: Piece, conf: Mapping[str, str], raw: bool) -> None:
-        self.host, self.piece, self.raw = host, piece, raw or piece.typed
-        self.encoding = "utf-8" if piece.typed else conf.get(ENCODING, "utf-8")
-        self.recodes = not piece.typed and needs_recoding(conf)
-        self.delimiter = b"" if piece.typed else conf.get(DELIMITER, "").encode()
+    def __init__(
+        self, framework: Framework, piece: Piece, conf: Mapping[str, str], raw: bool
+    ) -> None:
+        self.framework, self.piece, self.raw = framework, piece, raw or piece.is_pickled
+        self.encoding = "utf-8" if piece.is_pickled else conf.get(ENCODING, "utf-8")
+        self.recodes = not piece.is_pickled and needs_recoding(conf)
+        self.delimiter = b"" if piece.is_pickled else conf.get(DELIMITER, "").encode()
         self.position = piece.offset  # in the file as it is stored
 
     def batches(self, from_the_top: bool = False) -> Iterator[tuple[Iterable[int], list[Any]]]:
@@ -64,7 +66,7 @@ class Lines:
 
     def _text(self, offset: int, end: int) -> Iterator[bytes]:
         chunks = self._stored(offset, end)
-        if not self.piece.typed:
+        if not self.piece.is_pickled:
             chunks = file_formats.decompressed(self.piece.name, chunks)
         if self.recodes:
             chunks = self._as_utf8(chunks)
@@ -125,7 +127,7 @@ class Lines:
             yield chunk
 
     def _read(self, offset: int, size: int) -> bytes:
-        return self.host.read(self.piece.path, self.piece.start + offset, size)
+        return self.framework.read(self.piece.path, self.piece.start + offset, size)
 
     def _whole_lines(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         rest = b""
@@ -143,7 +145,7 @@ class Lines:
             yield rest
 
     def _check_length(self, length: int) -> None:
-        if length > RECORD_LIMIT * (2 if self.piece.typed else 1):
+        if length > RECORD_LIMIT * (2 if self.piece.is_pickled else 1):
             raise JobError(f"it has a line longer than the limit of {RECORD_LIMIT // MB} MB.")
 
 

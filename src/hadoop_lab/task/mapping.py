@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import length_hint
 from typing import Any
 
-from hadoop_lab.task import failure, file_formats, typed
+from hadoop_lab.task import failure, file_formats, pickled
 from hadoop_lab.task.context import Context, Task
 from hadoop_lab.task.lines import LINE_FORMATS, Lines, TextFile
 from hadoop_lab.task.outputs import Output, open_output
@@ -15,7 +15,7 @@ Batches = Iterator[tuple[Iterable[Any], list[Any]]]  # keys, and their values
 
 
 def run_map(task: Task) -> None:
-    pieces = task.host.pieces
+    pieces = task.framework.pieces
     shuffle = Shuffle(task) if task.reducers else None
     total, done, emitted = sum(piece.length for piece in pieces) or 1, 0, 0
     each: Sequence[Piece | None] = pieces or (None,)  # None is a Java InputFormat's split
@@ -53,7 +53,7 @@ class _Mapping:
     def run(self) -> None:
         context = self.context
         mapper = context.create("mapper")
-        with self.task.blamed(self._whereabouts):
+        with self.task.report_failure_as(self._whereabouts):
             map_one = self.task.tracer.mapper(mapper.map) if self.task.tracer else mapper.map
             for keys, values in self._batches():
                 self.records += len(values)
@@ -72,7 +72,7 @@ class _Mapping:
         if self.unread is None:
             return f"Cannot read {name}"
         number = self.records - length_hint(self.unread)
-        if piece and piece.typed:
+        if piece and piece.is_pickled:
             place = f"the key {failure.brief(context.key)} from the step before"
         elif not piece or self.reader is not None:
             place = f"record {number} (key {failure.brief(context.key)}) of {name}"
@@ -96,16 +96,16 @@ class _Mapping:
             yield from self._java_batches()
         else:
             piece, raw = self.piece, self.task.step.arguments.get("raw_values", False)
-            lines = Lines(self.task.host, piece, self.task.conf, raw)
+            lines = Lines(self.task.framework, piece, self.task.conf, raw)
             for batch in self._file_batches(lines):
                 yield batch
                 self._advance((lines.position - piece.offset) / (piece.length or 1))
 
     def _file_batches(self, lines: Lines) -> Batches:
         step = self.task.step
-        if lines.piece.typed:
+        if lines.piece.is_pickled:
             for _, batch in lines.batches():
-                for pairs in map(typed.from_line, batch):
+                for pairs in map(pickled.from_line, batch):
                     yield [key for key, _ in pairs], [value for _, value in pairs]
         elif step.records:
             file = TextFile(lines, self.context)
@@ -127,7 +127,7 @@ class _Mapping:
         if conf[INPUT_FORMAT] in LINE_FORMATS and not arguments.get("raw_values"):
             self._require_text()
         decoders: dict[str, Any] = {}
-        for key_class, value_class, *batch in self.task.host.batches():
+        for key_class, value_class, *batch in self.task.framework.batches():
             for part, java_class in (("key", key_class), ("value", value_class)):
                 if part not in decoders:
                     raw = arguments.get(f"raw_{part}s")
@@ -139,4 +139,4 @@ class _Mapping:
         conf, path = self.task.conf, self.context.get_input_split().filename
         if (ending := conf["hlab.input.file.ending"]) in ("", *file_formats.READ_HERE):
             whole = Piece(path, ending, 0, 0, int(conf["hlab.input.file.bytes"]))
-            Lines(self.task.host, whole, conf, raw=False).check_start()
+            Lines(self.task.framework, whole, conf, raw=False).check_start()

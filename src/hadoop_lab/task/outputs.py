@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, Protocol
 from zlib import crc32
 
-from hadoop_lab.task import typed
+from hadoop_lab.task import pickled
 from hadoop_lab.task.context import Context, Task
 from hadoop_lab.task.spec import (
     KIT_COUNTERS,
@@ -46,7 +46,7 @@ def open_output(task: Task) -> Output:
         return _PythonWriter(context, writer)
     if task.conf.get("mapreduce.pipes.isjavarecordwriter") == "false":
         raise JobError("the Java record writer is off, and the job has no record_writer_class.")
-    return {"text": _Text, "typed": _Typed, "java": _Java}[task.spec.output](task)
+    return {"text": _Text, "pickled": _Pickled, "java": _Java}[task.spec.output](task)
 
 
 class _Batched:
@@ -66,7 +66,7 @@ class _Batched:
         return self.records + len(self.batch)
 
     def flush(self) -> None:
-        with self.task.blamed("Writing the output failed"):
+        with self.task.report_failure_as("Writing the output failed"):
             if self.size > RECORD_LIMIT + _BATCH:
                 raise JobError(
                     f"a record takes {self.size / MB:.0f} MB; the limit is "
@@ -108,23 +108,25 @@ class _Text(_Batched):
             changed = sum(map(str.__ne__, whole, self.batch))
             self.task.add(KIT_COUNTERS, "Records with line breaks escaped", changed)
             text = "\n".join([*whole, ""])
-        self.task.host.write_block(self.part, to_bytes(text))
+        self.task.framework.write_block(self.part, to_bytes(text))
 
 
-class _Typed(_Batched):
+class _Pickled(_Batched):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         if task.is_map:  # only the next step sees these files, so one serves the whole task
-            self.part = f"m-{int(task.host.conf['mapreduce.task.partition']):05}"
+            self.part = f"m-{int(task.framework.conf['mapreduce.task.partition']):05}"
 
     def emit(self, key: Any, value: Any) -> None:
-        self.batch.append(frozen := typed.freeze(key, value))
+        self.batch.append(frozen := pickled.freeze(key, value))
         self.size += len(frozen)
         if self.size > _BATCH:
             self.flush()
 
     def write(self) -> None:
-        self.task.host.write_block(self.part, typed.to_line(self.batch) if self.batch else b"")
+        self.task.framework.write_block(
+            self.part, pickled.to_line(self.batch) if self.batch else b""
+        )
 
 
 class _Java(_Batched):
@@ -141,10 +143,10 @@ class _Java(_Batched):
             self.flush()
 
     def write(self) -> None:
-        self.task.host.write_records([part for pair in self.batch for part in pair])
+        self.task.framework.write_records([part for pair in self.batch for part in pair])
 
 
-class _Sample(_Typed):
+class _Sample(_Pickled):
     """The keys with the smallest hashes: a fair sample that does not depend on the splits."""
 
     def __init__(self, task: Task) -> None:

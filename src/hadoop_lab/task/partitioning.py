@@ -108,7 +108,7 @@ def by_partitioner(keys: Keys, reducers: int, partitioner: Any, context: Any) ->
         return operator.index(chosen)
 
     def partition(encoded: list[bytes]) -> list[int]:
-        with context.blamed():
+        with context.report_failure():
             return list(map(choose, encoded))
 
     return partition

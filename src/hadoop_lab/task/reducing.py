@@ -39,9 +39,9 @@ def run_reduce(task: Task) -> None:
 
     rows = chain.from_iterable(
         zip(task.keys.identities(batch[::2]), batch[::2], batch[1::2], strict=True)
-        for batch in task.host.batches()
+        for batch in task.framework.batches()
     )
-    with context.blamed():
+    with context.report_failure():
         decode, reduce = task.keys.decode, _identity if reducer is None else reducer.reduce
         if tracer:
             unpack, reduce = tracer.unpacker(unpack), tracer.reducer(reduce)

@@ -14,11 +14,11 @@ from hadoop_lab.task import failure, loading
 from hadoop_lab.task.context import Task
 from hadoop_lab.task.mapping import run_map
 from hadoop_lab.task.reducing import run_reduce
-from hadoop_lab.task.spec import Host, JobError, Outcome, Spec, Step
+from hadoop_lab.task.spec import Framework, JobError, Outcome, Spec, Step
 
 
-def run(host: Host, spec: Spec) -> Outcome:
-    """Run the job in the working directory. A failure ends the process, through `host.fail`."""
+def run(framework: Framework, spec: Spec) -> Outcome:
+    """Run the job in the working directory. A failure ends the process, by `framework.fail`."""
     done: list[Task] = []
     descriptors = _open_descriptors()
 
@@ -26,8 +26,8 @@ def run(host: Host, spec: Spec) -> Outcome:
         loading.option_values.update(pickle.loads(spec.options))
         step = pickle.loads(spec.step) if spec.step else work
         assert isinstance(step, Step)
-        task = Task(host, spec, step)
-        with task.blamed("The task failed"):
+        task = Task(framework, spec, step)
+        with task.report_failure_as("The task failed"):
             if done:
                 raise JobError("it calls run_task() twice. For several steps, use flow.run().")
             _perform(task)
@@ -40,9 +40,9 @@ def run(host: Host, spec: Spec) -> Outcome:
     except BaseException as fault:
         # `sys.exit(main())` is a usual way to end.
         if not (done and isinstance(fault, SystemExit) and not fault.code):
-            host.fail(failure.explain(f"The job {spec.entry.module} failed", fault))
+            framework.fail(failure.explain(f"The job {spec.entry.module} failed", fault))
     # The process ends with os._exit, since freeing millions of objects one by one takes long.
-    with done[0].blamed("A file that the job left open could not be written"):
+    with done[0].report_failure_as("A file that the job left open could not be written"):
         atexit._run_exitfuncs()
         if _open_descriptors() > descriptors:
             _flush_files()
@@ -76,12 +76,13 @@ def _perform(task: Task) -> None:
         body(task)
     stop.set()
     heartbeat.join()
-    task.host.report(1.0, task.status, task.user_counters())
+    task.framework.report(1.0, task.status, task.user_counters())
     if task.tracer:
-        number = min((piece.number for piece in task.host.pieces), default=task.number)
+        number = min((piece.number for piece in task.framework.pieces), default=task.number)
         name = f"{'map' if task.is_map else 'reduce'} {number}"
         splits = [
-            f"{it.name} from byte {it.offset:,}, {it.length:,} bytes" for it in task.host.pieces
+            f"{it.name} from byte {it.offset:,}, {it.length:,} bytes"
+            for it in task.framework.pieces
         ]
         task.notes.append(task.tracer.note(name, splits))
 
@@ -93,7 +94,7 @@ def _report_progress(task: Task, stop: threading.Event) -> None:
         counters = task.user_counters()
         now = [sign() for sign in [*task.signs_of_life.values()]], task.calls_to_progress, counters
         if now != before:
-            task.host.report(task.progress, task.status, counters)
+            task.framework.report(task.progress, task.status, counters)
         before = now
 
 

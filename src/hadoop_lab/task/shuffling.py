@@ -54,7 +54,7 @@ class Shuffle:
     def _combine(self, buffer: Buffer) -> None:
         """Every value meets the combiner exactly once, as in stock Pydoop."""
         context, reduce = self.combining, self.combiner.reduce
-        with context.blamed():
+        with context.report_failure():
             for context.key, lists in buffer.items():
                 context.values = Values(lists)
                 if (returned := reduce(context)) is not None:
@@ -71,7 +71,7 @@ class Shuffle:
     def send(self, pairs: Iterable[tuple[bytes, bytes]]) -> None:
         batch: list[bytes] = []
         size = 0
-        with self.task.blamed("Sending the mapper's output failed"):
+        with self.task.report_failure_as("Sending the mapper's output failed"):
             for pair in pairs:
                 batch += pair
                 size += len(pair[0]) + len(pair[1]) + 16
@@ -93,7 +93,7 @@ class Shuffle:
                 "Emit a digest as the key, and the rest in the value."
             )
         self.task.add(KIT_COUNTERS, "Packed records shuffled", len(batch) // 2)
-        self.task.host.shuffle(batch, self.partition(batch[::2]))
+        self.task.framework.shuffle(batch, self.partition(batch[::2]))
 
     def close(self) -> None:
         if self.combiner is not None:

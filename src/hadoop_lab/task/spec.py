@@ -60,7 +60,7 @@ class Piece(NamedTuple):
     offset: int
     length: int
     file_size: int
-    typed: bool = False  # written by an earlier step
+    is_pickled: bool = False  # written by an earlier step
     start: int = 0  # of the file within `path`, where small files were uploaded as one
     number: int = 0  # of the map task that Hadoop would give it
 
@@ -95,7 +95,7 @@ class Spec(NamedTuple):
     options: bytes  # pickled, as values may be of the job's own classes
     properties: Mapping[str, str]
     step: bytes | None  # a pickled Step, which only loads once the job's module has
-    output: str  # "text", "typed" for a later step, or "java" for a Java OutputFormat
+    output: str  # "text", "pickled" for a later step, or "java" for a Java OutputFormat
     buffer_bytes: int
     environment: Mapping[str, str] = {}  # $NAME in a value is the task's own variable
     left_behind: frozenset[str] = frozenset()  # paths beside the job that were not sent
@@ -117,7 +117,7 @@ class Step(NamedTuple):
     sampling: bool = False
 
 
-class Host(Protocol):
+class Framework(Protocol):
     """Hadoop's task JVM, or the local runner."""
 
     pieces: list[Piece]  # empty under a Java InputFormat, which gives `raw_split` and `batches`

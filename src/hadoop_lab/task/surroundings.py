@@ -8,10 +8,10 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn
 
-from hadoop_lab.task.spec import Host, Spec
+from hadoop_lab.task.spec import Framework, Spec
 
 
-def enter(folder: str, shared: Iterable[str], host: Host, spec: Spec) -> None:
+def enter(folder: str, shared: Iterable[str], framework: Framework, spec: Spec) -> None:
     """Move to a new folder, with the job's files and a link to all that the `shared` ones hold."""
     folder = os.path.abspath(folder)
     work, temporary = os.path.join(folder, "work"), os.path.join(folder, "tmp")
@@ -33,7 +33,7 @@ def enter(folder: str, shared: Iterable[str], host: Host, spec: Spec) -> None:
     if "tempfile" in sys.modules:
         sys.modules["tempfile"].tempdir = None  # type: ignore[attr-defined]
     set_variables(spec.environment)
-    report_missing_files(work, spec.left_behind, host.fail)
+    report_missing_files(work, spec.left_behind, framework.fail)
 
 
 def set_variables(variables: Mapping[str, str]) -> None:

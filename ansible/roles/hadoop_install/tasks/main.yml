@@ -9,7 +9,7 @@
   run_once: true
   register: hadoop_install_step
   when: hadoop_install_step | default({}) is not failed
-  changed_when: hadoop_install_step.stdout == 'changed'
+  changed_when: hadoop_install_step.stdout.startswith('changed')
 
 - name: Send it to a host that has no copy
   ansible.builtin.import_tasks: send.yml

@@ -36,7 +36,7 @@
   when: hlab_node_is_ready
   register: hadoop_node_linked
   check_mode: false
-  changed_when: hadoop_node_linked.stdout == 'changed'
+  changed_when: hadoop_node_linked.stdout.startswith('changed')
 
 - name: Bring the packages of hlab pip install to the other hosts
   ansible.builtin.import_tasks: packages.yml

@@ -5,7 +5,7 @@
   when: hlab_is_controller
   register: hadoop_node_packed
   check_mode: false
-  changed_when: hadoop_node_packed.stdout == 'changed'
+  changed_when: hadoop_node_packed.stdout.startswith('changed')
 
 - name: Copy them
   ansible.builtin.copy:
@@ -20,4 +20,4 @@
   when: hlab_plan.needs_packages
   register: hadoop_node_unpacked
   check_mode: false
-  changed_when: hadoop_node_unpacked.stdout == 'changed'
+  changed_when: hadoop_node_unpacked.stdout.startswith('changed')

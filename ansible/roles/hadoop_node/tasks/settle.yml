@@ -1,11 +1,11 @@
 ---
 - name: Wait until every node has joined and HDFS is writable
   ansible.builtin.command:
-    argv: "{{ hlab_node_step + ['settle'] }}"
+    argv: "{{ hlab_node_step + ['await_usable'] }}"
   when: hlab_node_is_ready
   register: hadoop_node_settled
   check_mode: false
-  changed_when: hadoop_node_settled.stdout == 'changed'
+  changed_when: hadoop_node_settled.stdout.startswith('changed')
 
 - name: Say what to do next
   ansible.builtin.debug:

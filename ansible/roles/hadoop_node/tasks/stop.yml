@@ -6,4 +6,4 @@
   when: hlab_node_home | length > 0
   register: hadoop_node_stopped
   check_mode: false
-  changed_when: hadoop_node_stopped.stdout == 'changed'
+  changed_when: hadoop_node_stopped.stdout.startswith('changed')

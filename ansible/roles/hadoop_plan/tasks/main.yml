@@ -9,7 +9,7 @@
     argv: >-
       {{ [ansible_python_interpreter, '-I', '-', hadoop_plan_home, hadoop_plan_cache,
           (9000 + hlab_port_offset | default(0) | int) | string] + hlab_run.peers }}
-    stdin: "{{ lookup('ansible.builtin.file', hadoop_plan_facts_program) }}"
+    stdin: "{{ hlab_run.facts_program }}"
   register: hadoop_plan_looked
   check_mode: false
   changed_when: false

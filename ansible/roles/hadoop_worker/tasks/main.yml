@@ -5,4 +5,4 @@
   when: hlab_node_is_ready
   register: hadoop_worker_started
   check_mode: false
-  changed_when: hadoop_worker_started.stdout == 'changed'
+  changed_when: hadoop_worker_started.stdout.startswith('changed')

@@ -6,7 +6,7 @@
   when: "'master' in group_names"
   register: hadoop_worker_master
   check_mode: false
-  changed_when: hadoop_worker_master.stdout == 'changed'
+  changed_when: hadoop_worker_master.stdout.startswith('changed')
 
 - name: Start the workers as they were
   ansible.builtin.command:
@@ -17,7 +17,7 @@
   any_errors_fatal: false
   failed_when: false
   register: hadoop_worker_former
-  changed_when: hadoop_worker_former.stdout == 'changed'
+  changed_when: hadoop_worker_former.stdout.startswith('changed')
 
 - name: Move the blocks of those that leave
   ansible.builtin.command:
@@ -25,7 +25,7 @@
   when: "'master' in group_names"
   register: hadoop_worker_retired
   check_mode: false
-  changed_when: hadoop_worker_retired.stdout == 'changed'
+  changed_when: hadoop_worker_retired.stdout.startswith('changed')
 
 - name: Stop the hosts that leave
   ansible.builtin.command:
@@ -35,4 +35,4 @@
   any_errors_fatal: false
   register: hadoop_worker_stopped
   check_mode: false
-  changed_when: hadoop_worker_stopped.stdout == 'changed'
+  changed_when: hadoop_worker_stopped.stdout.startswith('changed')

@@ -39,7 +39,7 @@ final class Accounts {
         }
       }
     } catch (IOException unknown) {
-      // Whoever cannot be identified is a stranger.
+      // Whoever cannot be identified is turned away.
     }
     return false;
   }

@@ -11,8 +11,8 @@ import jdk.internal.org.objectweb.asm.ClassReader;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 
 /**
- * Keeps every listener of a JVM on the node's own address, and turns strangers away. The agent's
- * argument is the file that {@link Addresses} reads.
+ * Keeps every listener of a JVM on the node's own address, and turns other accounts and machines
+ * away. The agent's argument is the file that {@link Addresses} reads.
  *
  * <p>The shuffle, Pipes and three ports of each application master bind the wildcard whatever the
  * configuration says, no server of Hadoop's has a hook for refusing a peer, and the DataNode's

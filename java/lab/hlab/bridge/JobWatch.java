@@ -40,7 +40,8 @@ import org.apache.hadoop.yarn.event.EventHandler;
  * retries, puts a failed task's reason in the application's diagnostics, and leaves the counters
  * where the submitter finds them without the history server.
  *
- * <p>It is a speculator because that is the one plug-in to which Hadoop hands the master's context.
+ * <p>It is a speculator because that is the one plug-in to which Hadoop hands the application
+ * master's context.
  */
 public final class JobWatch extends DefaultSpeculator {
   public static final String COUNTERS_FILE = "hlab.counters.file";
@@ -103,7 +104,7 @@ public final class JobWatch extends DefaultSpeculator {
         saveCounters(context.getJob(((CommitterJobCommitEvent) event).getJobID()).getAllCounters());
       }
     } catch (IOException | ReflectiveOperationException | RuntimeException fault) {
-      // An exception on the dispatcher's thread would end the master.
+      // An exception on the dispatcher's thread would end the application master.
       LogFactory.getLog(JobWatch.class).warn("Could not act on " + event, fault);
     }
   }

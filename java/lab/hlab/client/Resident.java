@@ -12,8 +12,8 @@ import org.apache.hadoop.security.UserGroupInformation;
 /**
  * One JVM that runs Hadoop's own command-line classes for the launchers (commands/resident.py).
  *
- * <p>A launcher makes two FIFOs in this JVM's folder and writes their name to the FIFO "door". If
- * the call is declined, the launcher starts a JVM of its own. When jars or configuration change,
+ * <p>A launcher makes two FIFOs in this JVM's folder and writes their name to the FIFO "requests".
+ * If the call is declined, the launcher starts a JVM of its own. When jars or configuration change,
  * this JVM declines everything and exits once idle, and the supervisor starts another.
  */
 public final class Resident {
@@ -43,10 +43,10 @@ public final class Resident {
     Executors.newSingleThreadScheduledExecutor()
         .scheduleWithFixedDelay(this::tidy, TIDY_SECONDS, TIDY_SECONDS, TimeUnit.SECONDS);
     // Open for writing too, so that it never reaches its end.
-    try (RandomAccessFile door = new RandomAccessFile(new File(folder, "door"), "rw")) {
+    try (RandomAccessFile requests = new RandomAccessFile(new File(folder, "requests"), "rw")) {
       new Thread(new WarmUp(), "warm-up").start();
       while (true) {
-        File name = new File(folder, door.readLine());
+        File name = new File(folder, requests.readLine());
         new Thread(() -> answer(name, owner), "main").start();
       }
     }

@@ -12,8 +12,8 @@ import org.apache.hadoop.net.NetUtils;
 
 /**
  * A DataNode sends a copy of a block and hangs up, without waiting for an answer. A closed socket
- * has no account, so a busy DataNode on this machine would take the copy for a stranger's. The agent
- * routes those calls here, where the sender stays until the other side has hung up.
+ * has no account, so a busy DataNode on this machine would take the copy for another account's.
+ * The agent routes those calls here, where the sender stays until the other side has hung up.
  */
 public final class BlockCopies {
   private static final ThreadLocal<SocketChannel> SENDING = new ThreadLocal<>();

@@ -28,8 +28,9 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.event.Event;
 
 /**
- * Hadoop's allocator, which in uber mode lends the master's own container to one attempt at a time,
- * and to reducers only after every map. It can stop at any point and ask YARN for the rest.
+ * Hadoop's allocator, which in uber mode lends the application master's own container to one
+ * attempt at a time, and to reducers only after every map. It can stop at any point and ask YARN
+ * for the rest.
  */
 final class Allocator extends RMContainerAllocator {
   static final ContainerId OWN_CONTAINER = ContainerId.fromString(System.getenv("CONTAINER_ID"));
@@ -64,7 +65,7 @@ final class Allocator extends RMContainerAllocator {
     }
   }
 
-  /** The attempt has left the master's container. */
+  /** The attempt has left the application master's container. */
   void release(TaskAttemptId attempt, boolean succeeded) {
     synchronized (lock) {
       if (attempt.equals(current)) {

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.io.IOUtils;
 
-/** Tells the job's own classes from the libraries on the master's class path. */
+/** Tells the job's own classes from the libraries on the application master's class path. */
 final class JobClasses {
   private static final ClassLoader ALL = ClassLoader.getSystemClassLoader();
   // These are jobs, although their jar is on the cluster's class path.

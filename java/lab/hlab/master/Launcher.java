@@ -5,7 +5,10 @@ import org.apache.hadoop.mapreduce.v2.app.AppContext;
 import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerLauncherEvent;
 import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerLauncherImpl;
 
-/** Hadoop's launcher, except for the attempts that were given the master's own container. */
+/**
+ * Hadoop's launcher, except for the attempts that were given the application master's own
+ * container.
+ */
 final class Launcher extends ContainerLauncherImpl {
   private final AppContext context;
   private final Callable<UberLauncher> uberMaker;

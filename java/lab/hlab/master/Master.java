@@ -76,7 +76,7 @@ public final class Master extends MRAppMaster {
     if (job().isUber()) {
       uber.restoreAttempts(job());
       if (getAttemptID().getAttemptId() > 1) {
-        // No shuffle may be serving the output of maps that ran inside that master.
+        // No shuffle may be serving the output of maps that ran inside that application master.
         getCompletedTaskFromPreviousRun().clear();
         allocator.stopSharing("an earlier application master ended early");
       }

@@ -24,8 +24,8 @@ import org.apache.hadoop.yarn.webapp.WebApps;
 import org.mortbay.jetty.webapp.WebAppContext;
 
 /**
- * The master's web app, which takes longer to start than a small job takes to run. This holds its
- * port, and starts it there for the first visitor or once the job has lasted a while.
+ * The application master's web app, which takes longer to start than a small job takes to run. This
+ * holds its port, and starts it there for the first visitor or once the job has lasted a while.
  */
 final class Pages {
   private static final int LATEST_START_MS = 10_000;
@@ -79,7 +79,7 @@ final class Pages {
       app.httpServer().start();
     } catch (IOException | RuntimeException fault) {
       if (!visitors.isEmpty()) { // otherwise the job may simply be over
-        LogFactory.getLog(Pages.class).error("Could not serve the master's pages", fault);
+        LogFactory.getLog(Pages.class).error("Could not serve the application master's pages", fault);
       }
     }
     for (Socket visitor : visitors) {

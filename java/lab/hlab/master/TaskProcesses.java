@@ -9,20 +9,23 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The processes that uber tasks start: those that join the master's process group after this object
- * is made. YARN finds a container's processes by their group too.
+ * The processes that uber tasks start: those that join the application master's process group after
+ * this object is made. YARN finds a container's processes by their group too.
  */
 final class TaskProcesses {
   private final ProcessStat master = ProcessStat.of("self");
   private final Set<String> others = new HashSet<>(Arrays.asList(new File("/proc").list()));
   private final boolean sparesChildren;
 
-  /** The Python bridge ends the master's own children itself, and starts the next one early. */
+  /**
+   * The Python bridge ends the application master's own children itself, and starts the next one
+   * early.
+   */
   TaskProcesses(boolean isPython) {
     sparesChildren = isPython;
   }
 
-  /** What the master and these processes have used so far. */
+  /** What the application master and these processes have used so far. */
   long cpuMillis() {
     return ProcessStat.of("self").cpuMillis() + list().stream().mapToLong(ProcessStat::cpuMillis).sum();
   }

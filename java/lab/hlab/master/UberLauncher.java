@@ -19,7 +19,10 @@ import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerLauncher.EventType;
 import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerLauncherEvent;
 import org.apache.hadoop.mapreduce.v2.app.launcher.ContainerRemoteLaunchEvent;
 
-/** Runs attempts in the master and clears up after each, as a NodeManager does for containers. */
+/**
+ * Runs attempts in the application master and clears up after each, as a NodeManager does for
+ * containers.
+ */
 final class UberLauncher {
   // Past either, starting JVMs costs less than making other tasks wait. Time on the clock gets the
   // longer limit, since a busy machine stretches it.

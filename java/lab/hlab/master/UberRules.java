@@ -19,7 +19,9 @@ import org.apache.hadoop.mapreduce.v2.app.job.Task;
 import org.apache.hadoop.mapreduce.v2.app.job.impl.TaskImpl;
 import org.apache.hadoop.security.Credentials;
 
-/** Keeps a job out of uber mode unless running inside the master is known not to show. */
+/**
+ * Keeps a job out of uber mode unless running inside the application master is known not to show.
+ */
 public final class UberRules {
   private static final int MOST_REDUCERS = 8;
   private static final String[] NEED_A_JVM = {
@@ -32,7 +34,7 @@ public final class UberRules {
     MRJobConfig.REDUCE_SKIP_MAXGROUPS,
     MRJobConfig.TASK_LOCAL_WRITE_LIMIT_BYTES,
   };
-  // A task's JVM takes these limits from the job, and the master's from the site.
+  // A task's JVM takes these limits from the job, and the application master's from the site.
   private static final String COUNTER_LIMITS = "mapreduce.job.counters.";
   private static final String SERIALIZATIONS = "io.serializations";
   private static final String[] MASTER_ENVIRONMENTS = {
@@ -51,7 +53,7 @@ public final class UberRules {
   final JobClasses classes = new JobClasses();
   final CodeCheck code = new CodeCheck(classes);
   private final JobConf conf;
-  // Hadoop's uber decision and the job's committer change the master's configuration.
+  // Hadoop's uber decision and the job's committer change the application master's configuration.
   private final JobConf submitted;
 
   UberRules(Configuration masters) throws IOException {
@@ -137,7 +139,7 @@ public final class UberRules {
                 MRJobConfig.MAPRED_REDUCE_ADMIN_JAVA_OPTS,
                 conf.get(MRJobConfig.REDUCE_JAVA_OPTS, both)))) {
       if (!tasks.equals(masters)) {
-        return "they have Java options other than the master's: " + String.join(" ", tasks);
+        return "they have Java options other than the application master's: " + String.join(" ", tasks);
       }
     }
     return null;

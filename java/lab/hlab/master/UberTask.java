@@ -27,7 +27,10 @@ import org.apache.hadoop.mapreduce.v2.util.MRApps;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.StringUtils;
 
-/** One attempt inside the master, with its own thread, classes, file systems and counters. */
+/**
+ * One attempt inside the application master, with its own thread, classes, file systems and
+ * counters.
+ */
 final class UberTask {
   private static final Log LOG = LogFactory.getLog(UberTask.class);
   private static final PrintStream OUT = System.out;
@@ -63,7 +66,7 @@ final class UberTask {
     thread = new Thread(this::runAsOwnUser, id.toString());
     thread.setDaemon(true);
     thread.setContextClassLoader(classes);
-    // The master's own handler would end the JVM.
+    // The application master's own handler would end the JVM.
     thread.setUncaughtExceptionHandler((ended, fault) -> LOG.warn("Stopped " + id, fault));
     if (!task.isMapTask()) {
       ((ReduceTask) task).setLocalMapFiles(mapOutputs);
@@ -123,7 +126,7 @@ final class UberTask {
 
   private void runAsOwnUser() {
     // Hadoop caches file systems by user object, and counts their bytes in one table for the JVM.
-    // The master's own keep their old rows, so the task's counters hold its work alone.
+    // The application master's own keep their old rows, so the task's counters hold its work alone.
     UserGroupInformation user =
         UserGroupInformation.createRemoteUser(conf.get(MRJobConfig.USER_NAME));
     user.addCredentials(conf.getCredentials());
@@ -144,7 +147,7 @@ final class UberTask {
     } catch (Throwable fault) {
       freeSortBuffer();
       if (Throwables.getRootCause(fault) instanceof OutOfMemoryError) {
-        leave(id + " ran out of memory in the master's heap");
+        leave(id + " ran out of memory in the application master's heap");
       }
       report(fault);
       return false;
@@ -160,7 +163,8 @@ final class UberTask {
 
   private void configure() throws Exception {
     conf.setBoolean("mapreduce.task.uberized", true);
-    conf.setInt(MRJobConfig.APPLICATION_ATTEMPT_ID, 1); // a later master shares with no task
+    // A later application master shares with no task.
+    conf.setInt(MRJobConfig.APPLICATION_ATTEMPT_ID, 1);
     conf.setClass(MRConfig.TASK_LOCAL_OUTPUT_CLASS, YarnOutputFiles.class, MapOutputFile.class);
     conf.setIfUnset(MRConfig.RESOURCE_CALCULATOR_PROCESS_TREE, OwnProcess.class.getName());
     Private.call(Class.forName(Child.YARN_CHILD), null, "configureLocalDirs", task, conf);
@@ -186,7 +190,7 @@ final class UberTask {
     LOG.warn("Exception running " + id, fault);
     Private.<AtomicBoolean>get(Task.class, task, "taskDone").set(true); // ends its reporter
     if (isCancelled) {
-      return; // the master aborts a killed attempt's output
+      return; // the application master aborts a killed attempt's output
     }
     try {
       Private.call(Task.class, task, "taskCleanup", umbilical);

@@ -10,7 +10,10 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.Vector;
 
-/** The library classes that earlier masters on this node have needed, in the order of need. */
+/**
+ * The library classes that earlier application masters on this node have needed, in the order of
+ * need.
+ */
 final class ClassList {
   // The web app is seldom wanted, and a job's own classes are another job's business.
   private static final String WANTED =

@@ -22,9 +22,15 @@ import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.DefaultContainerExecutor;
 import org.apache.hadoop.yarn.server.nodemanager.executor.ContainerReacquisitionContext;
 
-/** The NodeManager's plug-in: MapReduce jobs get the kit's master, in a waiting JVM if one fits. */
+/**
+ * The NodeManager's plug-in: MapReduce jobs get the kit's application master, in a waiting JVM if
+ * one fits.
+ */
 public final class Executor extends DefaultContainerExecutor {
-  /** In a master's environment: "cold" refuses the waiting JVM, "stock" the kit's master too. */
+  /**
+   * In an application master's environment: "cold" refuses the waiting JVM, "stock" the kit's
+   * application master too.
+   */
   private static final String CHOICE = "HLAB_MASTER";
   private static final String ENABLED = "yarn.nodemanager.hlab.warm-master";
 
@@ -72,7 +78,7 @@ public final class Executor extends DefaultContainerExecutor {
       throws IOException, InterruptedException {
     ContainerId container = context.getContainerId();
     String pid = getProcessId(container);
-    if (pid != null && Strangers.has(pid)) {
+    if (pid != null && OtherProcesses.has(pid)) {
       Files.delete(Paths.get(getPidFilePath(container).toString()));
     }
     return super.reacquireContainer(context);

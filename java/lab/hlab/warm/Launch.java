@@ -36,7 +36,7 @@ final class Launch implements Serializable {
 
   /**
    * Runs YARN's own script, which links the job's files, with a function that describes the JVM in
-   * place of starting it. Null if the script does not start the kit's master.
+   * place of starting it. Null if the script does not start the kit's application master.
    */
   static Launch prepare(File folder, Map<String, String> variables)
       throws IOException, InterruptedException {

@@ -16,7 +16,10 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
-/** The JVM that the site's settings give a master, and whether one job's master can use it. */
+/**
+ * The JVM that the site's settings give an application master, and whether one job's application
+ * master can use it.
+ */
 final class Recipe {
   private static final String[] READ_AT_START = {
     "PATH", "TZ", "LANG", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "LD_PRELOAD", "MALLOC_ARENA_MAX",
@@ -54,7 +57,7 @@ final class Recipe {
   }
 
   /** Why the job needs a JVM of its own; or null, with the launch's own class path filled in. */
-  String misfit(Launch launch, File folder) throws IOException {
+  String whyNotFor(Launch launch, File folder) throws IOException {
     List<String> command = new ArrayList<>(java);
     command.add(Master.class.getName());
     if (!launch.command.equals(command)) {

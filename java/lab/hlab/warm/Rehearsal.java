@@ -21,7 +21,10 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
-/** Does ahead of time the work that every master repeats. It changes nothing on the cluster. */
+/**
+ * Does ahead of time the work that every application master repeats. It changes nothing on the
+ * cluster.
+ */
 final class Rehearsal extends Thread {
   // Their static initialisers are slow, and read nothing that a container supplies.
   private static final String INITIALISED = "org\\.apache\\.hadoop\\.(?!mapred\\.TaskLog).*";
@@ -55,7 +58,7 @@ final class Rehearsal extends Thread {
           step.run();
         }
       } catch (Exception skipped) {
-        // The master meets the same fault if it matters, and reports it.
+        // The application master meets the same fault if it matters, and reports it.
       }
     }
   }

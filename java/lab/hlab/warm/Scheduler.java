@@ -56,7 +56,10 @@ public final class Scheduler extends CapacityScheduler {
     }
   }
 
-  /** One thread proposes and another commits, so two masters can be proposed for the last place. */
+  /**
+   * One thread proposes and another commits, so two application masters can be proposed for the
+   * last place.
+   */
   @Override
   @SuppressWarnings("rawtypes")
   public void tryCommit(Resource cluster, ResourceCommitRequest request) {

@@ -68,7 +68,7 @@ final class Spare {
     try (ObjectOutputStream order = new ObjectOutputStream(process.getOutputStream())) {
       order.writeObject(launch);
     }
-    // From here the master is running, so a fault must not start a second one.
+    // From here the application master is running, so a fault must not start a second one.
     try {
       String statusFile = ContainerLaunch.getExitCodeFile(pidFile);
       Files.write(own.resolve("status-file"), statusFile.getBytes(StandardCharsets.UTF_8));

@@ -33,7 +33,10 @@ final class Spares {
     timer.scheduleWithFixedDelay(this::renew, CHECK_SECONDS, CHECK_SECONDS, TimeUnit.SECONDS);
   }
 
-  /** The JVM that now runs the container's master, or null if it must be started normally. */
+  /**
+   * The JVM that now runs the container's application master, or null if it must be started
+   * normally.
+   */
   synchronized Spare handOver(File folder, Map<String, String> environment, String pidFile) {
     try {
       if (spare == null || !spare.isAlive() || recipe.stamp.hasChanged()) {
@@ -41,9 +44,9 @@ final class Spares {
         return null;
       }
       Launch launch = Launch.prepare(folder, environment);
-      String misfit = launch == null ? "it is no MapReduce job" : recipe.misfit(launch, folder);
-      if (misfit != null) {
-        LOG.info(folder.getName() + " gets a new JVM, because " + misfit);
+      String reason = launch == null ? "it is no MapReduce job" : recipe.whyNotFor(launch, folder);
+      if (reason != null) {
+        LOG.info(folder.getName() + " gets a new JVM, because " + reason);
         return null;
       }
       spare.become(launch, folder, pidFile);

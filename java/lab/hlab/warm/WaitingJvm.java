@@ -15,7 +15,10 @@ import org.apache.log4j.Level;
 import org.apache.log4j.LogManager;
 import org.apache.log4j.PropertyConfigurator;
 
-/** A JVM that warms up, waits for one {@link Launch} on its input, and becomes that master. */
+/**
+ * A JVM that warms up, waits for one {@link Launch} on its input, and becomes that application
+ * master.
+ */
 public final class WaitingJvm {
   private static final String LOGGING = "container-log4j.properties";
   private static final String SHUFFLE_LOGGER = "yarn.app.mapreduce.shuffle.logger";

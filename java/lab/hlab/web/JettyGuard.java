@@ -18,7 +18,8 @@ public final class JettyGuard extends Visitors {
     String refusal =
         new JettyGuard(request).refusal(request.getMethod(), request.getQueryString() != null);
     if (refusal == null) {
-      // YARN's proxy passes this header on to the master, but none of those that vouch for it.
+      // YARN's proxy passes this header on to the application master, but none of those that vouch
+      // for it.
       if (String.valueOf(request.getRequestURI()).startsWith("/proxy/")) {
         connection.getRequestFields().remove("User-Agent");
       }

@@ -25,7 +25,10 @@ public final class MastersShare {
 
   private MastersShare() {}
 
-  /** Whether this attempt has yet to get its master, and the others' masters fill the share. */
+  /**
+   * Whether this attempt has yet to get its application master, and the others' application masters
+   * fill the share.
+   */
   public static boolean mustWait(Object schedulerAttempt) {
     SchedulerApplicationAttempt attempt = (SchedulerApplicationAttempt) schedulerAttempt;
     if (!attempt.isWaitingForAMContainer()) {
@@ -51,8 +54,9 @@ public final class MastersShare {
   }
 
   /**
-   * The CapacityScheduler always lets a queue have one master. The FairScheduler does not, so it
-   * starts none at all once there are so many busy queues that each one's share is too small.
+   * The CapacityScheduler always lets a queue have one application master. The FairScheduler does
+   * not, so it starts none at all once there are so many busy queues that each one's share is too
+   * small.
    */
   public static boolean isFirstOfFairQueue(Object queue) {
     float share = Private.get(FSQueue.class, queue, "maxAMShare");

@@ -12,9 +12,9 @@ import zipfile
 from pathlib import Path
 
 from hadoop_lab import assets, output
-from hadoop_lab.cluster.digests import sha256
+from hadoop_lab.cluster.base.cache import Cache, kit_files, read_lock
+from hadoop_lab.cluster.base.digests import sha256
 from hadoop_lab.cluster.install import seals, steps, unpack, wheels
-from hadoop_lab.cluster.install.cache import Cache, kit_files, read_lock
 from hadoop_lab.errors import LabError
 
 

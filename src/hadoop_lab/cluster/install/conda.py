@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from hadoop_lab import output
-from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.base.cache import Cache, read_lock
 from hadoop_lab.cluster.install import seals
-from hadoop_lab.cluster.install.cache import Cache, read_lock
 
 
 def missing_archives(cache: Cache, environment: str) -> list[dict[str, Any]]:

@@ -4,8 +4,8 @@ import shutil
 from typing import Any
 
 from hadoop_lab import output
+from hadoop_lab.cluster.base.cache import Cache, read_lock
 from hadoop_lab.cluster.install import seals
-from hadoop_lab.cluster.install.cache import Cache, read_lock
 from hadoop_lab.errors import LabError
 
 REPORT_EVERY = 10

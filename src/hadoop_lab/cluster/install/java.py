@@ -4,12 +4,10 @@ import shutil
 from pathlib import Path
 
 from hadoop_lab import assets
-from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.base.cache import AGENT_JAR, LAB_JAR, Cache
 from hadoop_lab.cluster.install import jars, runtime, seals
-from hadoop_lab.cluster.install.cache import Cache
 
-LAB_JAR = "hadoop-lab.jar"
-AGENT_JAR = "hadoop-lab-agent.jar"
 # The JDK's own socket classes call into the agent, so it sits on the boot class path.
 AGENT_MANIFEST = f"""\
 Premain-Class: hlab.agent.Agent

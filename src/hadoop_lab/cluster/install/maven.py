@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import conda, mirrors
-from hadoop_lab.cluster.install.cache import Cache
 
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
 # keytool takes one certificate a call, and cryptography objects to some common root certificates.

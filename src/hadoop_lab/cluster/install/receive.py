@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 from hadoop_lab import output
-from hadoop_lab.cluster import facts, programs
+from hadoop_lab.cluster.base import folders, programs
+from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import runtime, shortcut, steps
-from hadoop_lab.cluster.install.cache import Cache
 from hadoop_lab.errors import LabError
 
 
@@ -39,9 +39,9 @@ def _put(source: str, target: str) -> None:
 
 
 def main(unpacked: str, named_cache: str, purpose: str) -> None:
-    cache = Cache(facts.folder("HLAB_CACHE", named_cache))
+    cache = Cache(folders.folder("HLAB_CACHE", named_cache))
     try:
-        if fault := facts.path_fault("HLAB_CACHE", str(cache.root)):
+        if fault := folders.path_fault("HLAB_CACHE", str(cache.root)):
             raise LabError(fault)
         receive(Path(unpacked), cache)
         if purpose == "hlab":

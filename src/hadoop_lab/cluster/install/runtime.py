@@ -4,9 +4,9 @@ import os
 import shutil
 from pathlib import Path
 
-from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import conda
-from hadoop_lab.cluster.install.cache import Cache
 
 SITE_PACKAGES = "lib/python3.11/site-packages"
 LINKED = "hadoop-lab-linked"

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from hadoop_lab import output
-from hadoop_lab.cluster.digests import sha256
+from hadoop_lab.cluster.base.digests import sha256
 
 SEAL = "sha256.json"
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import jars, java, runtime, wheels
-from hadoop_lab.cluster.install.cache import Cache
 
 
 class Step(NamedTuple):

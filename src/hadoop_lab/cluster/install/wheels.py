@@ -5,9 +5,9 @@ import shlex
 from pathlib import Path
 
 from hadoop_lab import assets, output
-from hadoop_lab.cluster import programs
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import conda, jars, runtime, seals
-from hadoop_lab.cluster.install.cache import Cache
 
 PYDOOP_SDIST = "pydoop-2.0.0.tar.gz"
 NO_INDEX = "Check the network and pip's index-url, and run the same command again."

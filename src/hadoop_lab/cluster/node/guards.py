@@ -4,10 +4,10 @@ import socket
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from hadoop_lab.cluster.config.daemons import DAEMONS
-from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.node.supervisor import Supervisor
+from hadoop_lab.cluster.plan.daemons import DAEMONS
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
 # A loopback address that hlab.agent.Listeners never lets in.
@@ -33,10 +33,10 @@ def prove(home: Home, names: Collection[str]) -> None:
 
 
 def _missing(home: Home, name: str) -> Iterator[str]:
-    daemon = home.plan["daemons"][name]
-    page = home.plan["address"], daemon["ports"][DAEMONS[daemon["kind"]].page]
+    daemon = home.plan.daemons[name]
+    page = home.plan.address, daemon.ports[DAEMONS[daemon.kind].page]
     # A DataNode serves WebHDFS with Netty, and its other pages with Jetty.
-    paths = ["/", "/webhdfs/v1/"] if daemon["kind"] == "datanode" else ["/"]
+    paths = ["/", "/webhdfs/v1/"] if daemon.kind == "datanode" else ["/"]
     try:
         if _ask(page, "/", source=PROBE_ADDRESS):
             yield "socket guard"

@@ -2,8 +2,8 @@
 
 import os
 
-from hadoop_lab.cluster import programs
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.plan.home import Home
 
 
 def environment(home: Home) -> dict[str, str]:

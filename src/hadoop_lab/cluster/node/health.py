@@ -1,23 +1,27 @@
 """Whether the cluster is usable: every node has joined, and a file goes in and comes back."""
 
 import json
+import re
 import secrets
-import socket
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import urlsplit
 
-from hadoop_lab.cluster.facts import CONNECT_SECONDS, listening_ports
-from hadoop_lab.cluster.home import Home
+import requests
+
+from hadoop_lab.cluster.base.network import CONNECT_SECONDS
+from hadoop_lab.cluster.base.processes import listening_ports
 from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.node.supervisor import Process, Supervisor, SupervisorError
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import kind_of
 
 SAFE_MODE = "HDFS is in safe mode"
 LOW_ON_DISK = "Resources are low"  # the NameNode's words; this safe mode never ends by itself
 UNHEALTHY = "is unhealthy"
+_NO_ROUTE = "No route to host|Network is unreachable|Failed to resolve"
 
 
 @dataclass
@@ -49,50 +53,41 @@ def examine(home: Home, *, round_trip: bool = True, only: Collection[str] = ()) 
     return health
 
 
-def kind_of(daemon: str) -> str:
-    """ "datanode" for datanode, datanode2 and datanode@host."""
-    return daemon.partition("@")[0].rstrip("0123456789")
-
-
 def daemon_states(home: Home) -> dict[str, dict[str, Any]]:
-    """A daemon is running once all its ports are open."""
-    if home.docker:
-        return {name: _behind_gateway(url) for name, url in home.plan["pages"].items()}
-    processes, open_ports = Supervisor(home).processes(), set(listening_ports().values())
-    states = {}
-    for name, daemon in home.plan["daemons"].items():
-        process = processes.get(name, Process("STOPPED", 0))
-        if process.is_alive:
-            state = "running" if open_ports.issuperset(daemon["ports"].values()) else "starting"
-        else:
-            state = "stopped" if process.state in ("STOPPED", "STOPPING") else "dead"
-        states[name] = {"state": state, "pid": process.pid or None}
-    elsewhere = {name: url for name, url in home.plan["pages"].items() if name not in states}
+    """Of this node's daemons, and by their pages, of those that it watches."""
+    states = _own_states(home) if home.plan.daemons else {}
+    elsewhere = {name: url for name, url in home.plan.pages.items() if name not in states}
     with ThreadPoolExecutor(32) as pool:
         for name, state in zip(elsewhere, pool.map(_page_state, elsewhere.values()), strict=True):
             states[name] = {"state": state, "pid": None}
     return states
 
 
-def _behind_gateway(url: str) -> dict[str, Any]:
-    try:
-        with web.session() as client:
-            status = client.head(url, timeout=web.timeout_seconds).status_code
-    except web.ERRORS:
-        status = HTTPStatus.BAD_GATEWAY
-    is_down = status in (HTTPStatus.BAD_GATEWAY, HTTPStatus.GATEWAY_TIMEOUT)
-    return {"state": "stopped" if is_down else "running", "pid": None}
+def _own_states(home: Home) -> dict[str, dict[str, Any]]:
+    """A daemon is running once all its ports are open."""
+    processes, open_ports = Supervisor(home).processes(), set(listening_ports().values())
+    states = {}
+    for name, daemon in home.plan.daemons.items():
+        process = processes.get(name, Process("STOPPED", 0))
+        if process.is_alive:
+            state = "running" if open_ports.issuperset(daemon.ports.values()) else "starting"
+        else:
+            state = "stopped" if process.state in ("STOPPED", "STOPPING") else "dead"
+        states[name] = {"state": state, "pid": process.pid or None}
+    return states
 
 
 def _page_state(url: str) -> str:
-    page = urlsplit(url)
     try:
-        socket.create_connection((page.hostname, page.port or 80), CONNECT_SECONDS).close()
-    except ConnectionRefusedError:
-        return "stopped"
-    except OSError:
-        return "unreachable"
-    return "running"
+        with web.session() as client:
+            status = client.head(f"{url}/static/", timeout=CONNECT_SECONDS).status_code
+    except requests.ReadTimeout:
+        return "running"  # and busy, or paused
+    except web.ERRORS as fault:
+        is_lost = isinstance(fault, requests.ConnectTimeout) or re.search(_NO_ROUTE, str(fault))
+        return "unreachable" if is_lost else "stopped"
+    is_down = status in (HTTPStatus.BAD_GATEWAY, HTTPStatus.GATEWAY_TIMEOUT)  # a gateway says so
+    return "stopped" if is_down else "running"
 
 
 def round_trip_fault(home: Home) -> str | None:
@@ -115,13 +110,13 @@ def _check_hdfs(home: Home, health: Health) -> None:
         health.problems.append("The namenode is loading its image")
         return
     health.space = {"capacity": info["Total"], "used": info["Used"], "free": info["Free"]}
-    planned = home.plan["datanodes"].values()
+    planned = home.plan.datanodes.values()
     health.datanodes = [
         {"address": node["xferaddr"], "state": node["adminState"], "blocks": node["numBlocks"]}
         for node in json.loads(info["LiveNodes"]).values()
         if not planned or node["xferaddr"] in planned  # a retired one counts as live for a while
     ]
-    _count(health, "DataNodes", len(health.datanodes), home.plan["workers"])
+    _count(health, "DataNodes", len(health.datanodes), home.plan.workers)
     if info["Safemode"]:
         health.problems.append(f"{SAFE_MODE}. {' '.join(info['Safemode'].split())}")
 
@@ -137,7 +132,7 @@ def _check_yarn(home: Home, health: Health) -> None:
         health.nodemanagers.append({"address": node["id"], **report, **memory})
         if node["state"] != "RUNNING":
             health.problems.append(f"NodeManager {node['id']} {UNHEALTHY}: {node['healthReport']}")
-    _count(health, "NodeManagers", len(health.nodemanagers), home.plan["workers"])
+    _count(health, "NodeManagers", len(health.nodemanagers), home.plan.workers)
 
 
 def _count(health: Health, kind: str, joined: int, expected: int) -> None:

@@ -6,11 +6,10 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.install.cache import read_lock
-from hadoop_lab.cluster.install.java import AGENT_JAR, LAB_JAR
+from hadoop_lab.cluster.base.cache import AGENT_JAR, LAB_JAR, read_lock
 from hadoop_lab.cluster.install.runtime import SITE_PACKAGES, pydoop_jars
 from hadoop_lab.cluster.node import job_token, packages
+from hadoop_lab.cluster.plan.home import Home
 
 PYTEST_PLUGIN = "hadoop_lab.local.pytest_plugin"
 LAUNCHERS = {
@@ -32,7 +31,7 @@ def link(home: Home, *, check: bool = False) -> bool:
     wrong_files = [p for p in files if not _holds(p, files[p])]
     # Users may add jars of their own, but a dead link on the class path is only a leftover.
     dead_links = [p for p in home.share.rglob("*.jar") if p not in links and not p.exists()]
-    jars, pages = Path(home.plan["built"]["jars"]), home.share / "hdfs" / "webapps"
+    jars, pages = Path(home.plan.built.jars), home.share / "hdfs" / "webapps"
     has_token = home.job_token.is_file() and job_token.is_whole(home.job_token.read_bytes())
     due = bool(wrong_links or wrong_files or dead_links) or not has_token
     due = unpack_web_pages(jars, pages, check=check) or due
@@ -59,7 +58,7 @@ def write_files(files: dict[Path, str]) -> None:
 def hdfscli_settings(home: Home) -> str:
     return (
         "[global]\ndefault.alias = lab\n\n[hdfscli.command]\nlog.disable = true\n\n"
-        f"[lab.alias]\nurl = {home.url('namenode')}\nuser = {home.plan['user']}\n"
+        f"[lab.alias]\nurl = {home.url('namenode')}\nuser = {home.plan.user}\n"
     )
 
 
@@ -93,13 +92,13 @@ def _holds(path: Path, text: str) -> bool:
 
 
 def _links(home: Home) -> dict[Path, Path]:
-    built = {name: Path(path) for name, path in home.plan["built"].items()}
+    jars, java = Path(home.plan.built.jars), Path(home.plan.built.java)
     launcher = Path("..", "libexec", "launcher")
     return {
-        **jar_links(built["jars"], home.share),
+        **jar_links(jars, home.share),
         **{home.share / "lab" / jar.name: jar for jar in pydoop_jars(home.runtime)},
-        home.share / "lab" / LAB_JAR: built["java"] / LAB_JAR,
-        home.hadoop / "lib" / AGENT_JAR: built["java"] / AGENT_JAR,
+        home.share / "lab" / LAB_JAR: java / LAB_JAR,
+        home.hadoop / "lib" / AGENT_JAR: java / AGENT_JAR,
         home.hadoop / "logs": home.logs,
         **{home.hadoop / f / name: launcher for f, names in LAUNCHERS.items() for name in names},
         home.job_python: home.runtime / "bin" / "python3.11",
@@ -114,7 +113,7 @@ def _files(home: Home) -> dict[Path, str]:
 
     plugin = home.overlay / SITE_PACKAGES / "hlab_plugin-0.dist-info"
     return {
-        home.hlab: script(home.plan["built"]["hlab_python"], "hadoop_lab"),
+        home.hlab: script(home.plan.built.hlab_python, "hadoop_lab"),
         home.kit / "launch.py": "from hadoop_lab.commands.launch import main\n\nmain()\n",
         home.hdfscli_conf: hdfscli_settings(home),
         # A .pth file, not system-site-packages, which would also let in the user's ~/.local.
@@ -127,7 +126,7 @@ def _files(home: Home) -> dict[Path, str]:
         plugin / "entry_points.txt": f"[pytest11]\n{PYTEST_PLUGIN} = {PYTEST_PLUGIN}\n",
         home.overlay / SITE_PACKAGES / "runtime.pth": (
             f"import site; site.addsitedir({str(packages.shipped(home))!r})\n"
-            * (not home.plan["is_controller"])
+            * (not home.plan.is_controller)
             + f"{home.runtime / SITE_PACKAGES}\n"
         ),
         **{

@@ -3,9 +3,10 @@
 import contextlib
 import re
 
-from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import hdfs_command, health, replication, web
-from hadoop_lab.cluster.node.waiting import wait_until
+from hadoop_lab.cluster.base.waiting import wait_until
+from hadoop_lab.cluster.node import hdfs_command, replication, web
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import kind_of
 from hadoop_lab.errors import LabError
 
 RECOVERY_SECONDS = 15
@@ -23,7 +24,7 @@ def abandoned(home: Home) -> list[str]:
     writers = re.findall(r"^\S+ *\t(DFSClient\S+) *\t *(/.*)$", listed, re.MULTILINE)
     suspects = [(writer, path) for writer, path in writers if _needs_a_datanode(home, path)]
     # A DataNode's thread is named after the writer that it serves.
-    pages = [name for name in home.plan["pages"] if health.kind_of(name) == "datanode"]
+    pages = [name for name in home.plan.pages if kind_of(name) == "datanode"]
     threads = "".join(web.get(home, name, "/stacks").text for name in pages) if suspects else ""
     return [
         path

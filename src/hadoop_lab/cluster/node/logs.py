@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 
 TAIL_BYTES = 1 << 18
 SHOWN_LINES = 8

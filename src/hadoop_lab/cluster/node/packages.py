@@ -4,8 +4,8 @@ import shutil
 import tarfile
 from pathlib import Path
 
-from hadoop_lab.cluster.home import Home
 from hadoop_lab.cluster.install.runtime import SITE_PACKAGES
+from hadoop_lab.cluster.plan.home import Home
 
 # The kit's own entries, which name the controller's paths.
 OWN = ("hadoop_lab", "runtime.pth", "hlab_plugin-0.dist-info")
@@ -32,4 +32,4 @@ def unpack(home: Home) -> None:
     with tarfile.open(archive(home)) as tar:
         tar.extractall(shipped(home), filter="data")
     archive(home).unlink()
-    (shipped(home) / ".fingerprint").write_text(home.plan["packages"])
+    (shipped(home) / ".fingerprint").write_text(home.plan.packages)

@@ -9,8 +9,8 @@ import socket
 from collections.abc import Iterable, Iterator
 
 from hadoop_lab import output
-from hadoop_lab.cluster.facts import listening_ports
-from hadoop_lab.cluster.node.waiting import wait_until
+from hadoop_lab.cluster.base.processes import listening_ports
+from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.errors import LabError
 
 CLOSED_CONNECTION_SECONDS = 65

@@ -5,14 +5,14 @@ import shutil
 from pathlib import Path
 
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node import lifecycle
+from hadoop_lab.cluster.node import daemons
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
 
 def destroy(home: Home) -> None:
     outside = _outside_storage(home)
-    lifecycle.stop_all(home)
+    daemons.stop_all(home)
     delete(home)
     if outside:
         output.progress(f"Left the HDFS folders that you chose: {', '.join(outside)}")
@@ -32,7 +32,7 @@ def delete(home: Home) -> None:
 
 
 def _outside_storage(home: Home) -> list[str]:
-    folders = map(Path, home.plan["all_storage"] if home.plan_file.exists() else ())
+    folders = map(Path, home.plan.all_storage if home.plan_file.exists() else ())
     return [str(path) for path in folders if path.exists() and not path.is_relative_to(home.root)]
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.base.waiting import wait_while_moving
 from hadoop_lab.cluster.node import web
-from hadoop_lab.cluster.node.waiting import wait_while_moving
+from hadoop_lab.cluster.plan.home import Home
 
 MOST = 3
 RECORD = "workers"
@@ -21,7 +21,7 @@ def follow(home: Home, workers: int) -> bool:
     former = recorded or workers
     if former != workers:
         old, new = min(MOST, former), min(MOST, workers)
-        if home.plan["sets_replication"]:  # the user's own default does not follow
+        if home.plan.sets_replication:  # the user's own default does not follow
             new = min(old, workers)
         _change(home, lambda copies: new if copies == old else min(copies, workers))
     if recorded != workers:

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 from hadoop_lab import output
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.base.waiting import wait_while_moving
 from hadoop_lab.cluster.node import hdfs_command, health, replication, web
 from hadoop_lab.cluster.node.replication import STALL_SECONDS
-from hadoop_lab.cluster.node.waiting import wait_while_moving
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
 # A stopped DataNode stays listed: for ten minutes the NameNode would count its copies as good.
@@ -50,7 +50,7 @@ def retire(home: Home, addresses: Collection[str], staying: int) -> None:
 def admit(home: Home, *, check: bool = False) -> bool:
     """Let the plan's DataNodes back in, and tell whether any was retired."""
     retired = _retired(home)
-    returning = retired.intersection(home.plan["datanodes"].values())
+    returning = retired.intersection(home.plan.datanodes.values())
     if returning and not check:
         _set_retired(home, retired - returning)
     return bool(returning)

@@ -4,23 +4,27 @@ import os
 import shutil
 from pathlib import Path
 
-from hadoop_lab.cluster import programs
-from hadoop_lab.cluster.facts import holds_data
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.base.folders import holds_data
 from hadoop_lab.cluster.node.supervisor import Supervisor
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import NAME_DIRS
 from hadoop_lab.errors import LabError
 
-NAME_DIRS = "dfs.namenode.name.dir"
+SET_ASIDE = "before-restore"  # what a snapshot's restore calls the state that it replaces
+RESTORE_CUT_SHORT = "A snapshot's restore was cut short. Get the earlier state back: hlab up"
 
 
 def format_once(home: Home, *, check: bool = False) -> bool:
     """Format if HDFS has never been formatted, and tell whether it had not."""
     if home.restore_journal.exists():
-        raise LabError("A snapshot's restore was cut short. Get the earlier state back: hlab up")
-    names = [Path(path) for path in home.plan["storage"][NAME_DIRS]]
+        raise LabError(RESTORE_CUT_SHORT)
+    names = [Path(path) for path in home.plan.storage[NAME_DIRS]]
     if any(map(_is_formatted, names)):
         return False
-    everywhere = map(Path, home.plan["all_storage"])
+    if any(names[0].glob(f"{SET_ASIDE}*")):
+        raise LabError(RESTORE_CUT_SHORT)
+    everywhere = map(Path, home.plan.all_storage)
     if filled := [str(path) for path in everywhere if holds_data(path)]:
         raise LabError(
             f"The NameNode's image is missing from {names[0]}, but there is HDFS data in "
@@ -42,7 +46,7 @@ def _format(home: Home, names: list[Path]) -> None:
     staged = names[0] / "formatting"
     try:
         # Hadoop would let every account read them, which shows if they are outside HLAB_HOME.
-        for folder in map(Path, home.plan["all_storage"]):
+        for folder in map(Path, home.plan.all_storage):
             folder.mkdir(parents=True, exist_ok=True)
             folder.chmod(0o700)
     except OSError as fault:

@@ -14,10 +14,10 @@ from xml.parsers.expat import ExpatError
 import psutil
 from supervisor.xmlrpc import Faults
 
-from hadoop_lab.cluster import open_files
-from hadoop_lab.cluster.facts import cluster_pids
-from hadoop_lab.cluster.home import Home
-from hadoop_lab.cluster.node.waiting import wait_until
+from hadoop_lab.cluster.base import open_files
+from hadoop_lab.cluster.base.processes import cluster_pids
+from hadoop_lab.cluster.base.waiting import wait_until
+from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
 STOP_SECONDS = 45
@@ -115,7 +115,7 @@ class Supervisor:
         )
 
     def end_leftovers(self) -> bool:
-        """End every process that carries this cluster's mark, so never a stranger's."""
+        """End every process that carries this cluster's mark, so never another program."""
         found = False
         for end in (psutil.Process.terminate, psutil.Process.kill):
             for pid in self._marked():

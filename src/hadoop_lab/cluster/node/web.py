@@ -6,7 +6,7 @@ from urllib.parse import quote
 import hdfs
 import requests
 
-from hadoop_lab.cluster.home import Home
+from hadoop_lab.cluster.plan.home import Home
 
 timeout_seconds = 15.0  # hlab doctor has less patience
 ERRORS = (requests.RequestException, hdfs.HdfsError)
@@ -19,7 +19,7 @@ def session() -> requests.Session:
 
 
 def webhdfs(home: Home) -> hdfs.InsecureClient:
-    user = home.plan["user"]
+    user = home.plan.user
     return hdfs.InsecureClient(
         home.url("namenode"), user, root=f"/user/{user}", session=session(), timeout=timeout_seconds
     )
@@ -28,7 +28,7 @@ def webhdfs(home: Home) -> hdfs.InsecureClient:
 def webhdfs_call(home: Home, method: str, path: str, **query: str | int) -> Any:
     """The NameNode's answer, or None if the path has gone."""
     url = f"{home.url('namenode')}/webhdfs/v1{quote(path)}"
-    query["user.name"] = home.plan["user"]
+    query["user.name"] = home.plan.user
     with session() as client:
         response = client.request(method, url, params=query, timeout=timeout_seconds)
     if response.status_code == requests.codes.not_found:

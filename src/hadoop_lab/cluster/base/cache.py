@@ -1,0 +1,98 @@
+"""HLAB_CACHE's folders. Each built one is named after its inputs, so none changes once whole."""
+
+import json
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from hadoop_lab import assets
+from hadoop_lab.cluster.base.digests import fingerprint, sha256
+from hadoop_lab.cluster.base.folders import folder
+from hadoop_lab.cluster.base.locking import exclusive
+
+LAB_JAR, AGENT_JAR = "hadoop-lab.jar", "hadoop-lab-agent.jar"
+
+
+@cache
+def read_lock(name: str) -> Any:
+    return json.loads((assets.LOCKS / f"{name}.json").read_bytes())
+
+
+def _lock_sums(*names: str) -> list[str]:
+    return [sha256(assets.LOCKS / name) for name in names]
+
+
+def kit_files() -> dict[str, Path]:
+    """The kit's own files, by the names that they have in an installed wheel."""
+    folders = {f"hadoop_lab/_assets/{top.name}": top for top in assets.FOLDERS}
+    return {
+        f"{name}/{file.relative_to(top)}": file
+        for name, top in {"hadoop_lab": assets.PACKAGE, **folders}.items()
+        for file in sorted(top.rglob("*"))
+        if file.is_file() and not re.search(r"(^|/)(\.|__pycache__)", str(file.relative_to(top)))
+    }
+
+
+@cache
+def _kit_fingerprint() -> str:
+    return fingerprint({name: sha256(file) for name, file in kit_files().items()})
+
+
+class Cache:
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = root = root or folder("HLAB_CACHE")
+        self.downloads = root / "downloads"
+        self.jars = root / "jars"
+        self.maven_repository = root / "maven"
+
+    @cached_property
+    def wheels(self) -> Path:
+        return self.root / f"wheels-{fingerprint(_lock_sums('runtime.txt', 'pydoop.txt'))}"
+
+    @cached_property
+    def runtime(self) -> Path:
+        return self.root / f"runtime-{fingerprint(read_lock('conda')['runtime'], self.wheels.name)}"
+
+    @cached_property
+    def java(self) -> Path:
+        sources = [sha256(source) for source in sorted(assets.JAVA.rglob("*.*"))]
+        return self.root / f"java-{fingerprint(sources, _lock_sums('hadoop.json'))}"
+
+    @cached_property
+    def hlab_wheels(self) -> Path:
+        return self.root / f"hlab-wheels-{fingerprint(_lock_sums('hlab.txt'))}"
+
+    @property
+    def bundle(self) -> Path:
+        return self.root / f"bundle-{_kit_fingerprint()}"
+
+    @property
+    def kit(self) -> Path:
+        """The kit's code, where it came in a bundle."""
+        return self.root / f"kit-{_kit_fingerprint()}"
+
+    @property
+    def received(self) -> Path:
+        """Marks that all of this release's bundle has been installed."""
+        return self.root / f"received-{_kit_fingerprint()}"
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the cache against other installers."""
+        self.downloads.mkdir(parents=True, exist_ok=True)
+        with exclusive(self.downloads):
+            # Whatever is here now was left by an install that was killed.
+            shutil.rmtree(self.root / "scratch", ignore_errors=True)
+            yield
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A temporary folder on the cache's file system, so that links and renames work."""
+        (self.root / "scratch").mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.root / "scratch") as made:
+            yield Path(made)

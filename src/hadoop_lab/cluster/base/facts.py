@@ -1,0 +1,142 @@
+"""What a host looks like before anything is installed on it. Reads only."""
+
+from __future__ import annotations
+
+import grp
+import json
+import os
+import platform
+import pwd
+import socket
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypedDict
+
+from hadoop_lab.cluster.base import hardware, network, processes
+from hadoop_lab.cluster.base.folders import entries, folder, holds_data, text_of
+
+# What the hadoop_node role makes: first what need only exist, then what must match the plan.
+LAID_OUT = (
+    *("runtime", "kit/hadoop_lab", "logs", "run", "tmp"),
+    *(f"hadoop/etc/hadoop/{name}" for name in ("hadoop-env.sh", "log4j.properties", "dfs.exclude")),
+)
+LAUNCHER = "hadoop/libexec/launcher"
+NODE_FILES = (LAUNCHER, "hadoop/etc/supervisord.conf", "hadoop/etc/addresses")
+LINKS = {"runtime": "runtime", "package": "kit/hadoop_lab"}
+PLAN_PARTS = {"home", "is_controller", "storage", "site_files", "properties", "datanodes"}
+DEFAULT_STORAGE = {"dfs.namenode.name.dir": "namenode", "dfs.datanode.data.dir": "datanode"}
+
+
+class Facts(TypedDict, total=False):
+    """They travel as JSON. Containers are planned from only those that size a node."""
+
+    home: str
+    cache: str
+    platform: str
+    user: str
+    group: str
+    cores: int
+    memory_mb: int
+    disks: dict[str, dict[str, Any]]
+    host_name: str
+    addresses: dict[str, str | None]
+    python: list[int]
+    peers: dict[str, dict[str, Any]]
+    ssh_client: str
+    has_layout: bool
+    links: dict[str, str]
+    node_files: dict[str, str]
+    added_packages: dict[str, float]
+    shipped_packages: str
+    foreign_ports: list[int]
+    home_entries: list[str]
+    cache_entries: list[str]
+    saved_settings: str
+    last_plan: dict[str, Any] | None
+    site_files: dict[str, str]
+    filled_storage: dict[str, list[str]]
+
+
+def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) -> Facts:
+    """`peers` are the cluster's nodes, and `port` is one that Hadoop will use on them."""
+    conf = home / "hadoop" / "etc" / "hadoop"
+    last_plan = parse_plan(text_of(home / "node.json"))
+    # In a copy of another cluster's folder, the plan's storage is still the original's.
+    storage = last_plan["storage"] if last_plan and last_plan["home"] == str(home) else {}
+    if not last_plan:
+        storage = {name: [str(home / "hdfs" / it)] for name, it in DEFAULT_STORAGE.items()}
+    return {
+        "home": str(home),
+        "cache": str(cache),
+        "platform": f"{platform.system()} {platform.machine()}",
+        "user": pwd.getpwuid(os.geteuid()).pw_name,
+        "group": grp.getgrgid(os.getegid()).gr_name,
+        "cores": len(os.sched_getaffinity(0)),
+        "memory_mb": hardware.memory_mb(),
+        "disks": {"HLAB_HOME": hardware.disk(home), "HLAB_CACHE": hardware.disk(cache)},
+        "host_name": socket.gethostname(),
+        "addresses": {
+            name: network.address_of(name) for name in ("localhost", socket.gethostname())
+        },
+        "python": list(sys.version_info[:2]),
+        "peers": dict(ThreadPoolExecutor(32).map(lambda it: (it, network.peer(it, port)), peers)),
+        "ssh_client": os.environ.get("SSH_CONNECTION", "").partition(" ")[0],
+        "has_layout": all(os.path.exists(home / name) for name in LAID_OUT)
+        and os.access(home / LAUNCHER, os.X_OK)
+        and not home.stat().st_mode & 0o077,
+        "links": {
+            name: os.readlink(home / link) if os.path.islink(home / link) else ""
+            for name, link in LINKS.items()
+        },
+        "node_files": {os.path.basename(name): text_of(home / name) for name in NODE_FILES},
+        "added_packages": {
+            info.name: info.stat().st_mtime
+            for info in sorted(home.glob("python/lib/*/site-packages/*.dist-info"))
+            if not info.name.startswith("hlab_plugin")
+        },
+        "shipped_packages": text_of(home / "python" / "shipped" / ".fingerprint"),
+        "foreign_ports": processes.foreign_ports(home),
+        "home_entries": entries(home),
+        "cache_entries": entries(cache),
+        "saved_settings": text_of(home / "hadoop-lab.json"),
+        "last_plan": last_plan,
+        "site_files": {
+            file.name: text_of(file)
+            for file in map(conf.joinpath, entries(conf))
+            if file.suffix in (".xml", ".template")
+        },
+        "filled_storage": {
+            name: [path for path in paths if holds_data(Path(path))]
+            for name, paths in storage.items()
+        },
+    }
+
+
+def parse_plan(text: str) -> dict[str, Any] | None:
+    """None if node.json is missing or damaged. It is made from the settings, so nothing is lost."""
+    try:
+        plan = json.loads(text)
+    except ValueError:
+        return None
+    return plan if isinstance(plan, dict) and plan.keys() >= PLAN_PARTS else None
+
+
+def program() -> str:
+    """This module and those that it imports as one program, for a host that lacks the kit."""
+    names = ("folders", "hardware", "network", "processes", "facts")
+    sources = [(name, Path(__file__).with_name(f"{name}.py").read_text("utf-8")) for name in names]
+    return f"""import sys, types
+base = sys.modules[{__package__!r}] = types.ModuleType({__package__!r})
+for name, source in {sources!a}:
+    module = sys.modules[base.__name__ + "." + name] = types.ModuleType(base.__name__ + "." + name)
+    setattr(base, name, module)
+    exec(source, vars(module))
+base.facts.main(*sys.argv[1:])
+"""
+
+
+def main(named_home: str, named_cache: str, probed_port: str, *nodes: str) -> None:
+    folders = folder("HLAB_HOME", named_home), folder("HLAB_CACHE", named_cache)
+    json.dump(gather(*folders, nodes, int(probed_port)), sys.stdout)

@@ -1,0 +1,84 @@
+"""HLAB_HOME and HLAB_CACHE: where they are, and what is in the first."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from pathlib import Path
+
+XDG_DEFAULTS = {
+    "HLAB_HOME": ("XDG_DATA_HOME", ".local/share"),
+    "HLAB_CACHE": ("XDG_CACHE_HOME", ".cache"),
+}
+
+
+def folder(variable: str, named: str = "") -> Path:
+    """HLAB_HOME or HLAB_CACHE: as named, as the environment has it, or the default."""
+    xdg, fallback = XDG_DEFAULTS[variable]
+    default = os.path.join(os.environ.get(xdg) or f"~/{fallback}", "hadoop-lab")
+    if sys.platform != "linux":
+        import platformdirs
+
+        of_kind = platformdirs.user_data_dir if "DATA" in xdg else platformdirs.user_cache_dir
+        default = of_kind("hadoop-lab")
+    return Path(os.path.realpath(os.path.expanduser(named or os.environ.get(variable) or default)))
+
+
+def path_fault(variable: str, path: str) -> str | None:
+    if not (odd := re.search(r"[^\w./+@-]", path)):
+        return None
+    name = "a space" if odd[0] == " " else repr(odd[0])
+    return (
+        f"{variable} ({path}) contains {name}, which breaks YARN's container scripts. "
+        f"Set {variable} to a path of letters, digits and . _ - + @"
+    )
+
+
+def entries(path: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(path))
+    except OSError:
+        return []
+
+
+def text_of(file: Path) -> str:
+    return file.read_text("utf-8-sig", errors="replace") if os.path.isfile(file) else ""
+
+
+def holds_data(storage: Path) -> bool:
+    return bool(entries(storage / "current"))
+
+
+class HomeFolders:
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = root = root or folder("HLAB_HOME")
+        self.settings_file = root / "hadoop-lab.json"  # also marks the folder as the kit's
+        self.plan_file = root / "node.json"
+        self.restore_journal = root / "restoring.json"
+        self.hadoop = root / "hadoop"
+        self.conf = self.hadoop / "etc" / "hadoop"
+        self.share = self.hadoop / "share" / "hadoop"
+        self.job_token = self.hadoop / "etc" / "job.token"
+        self.hdfscli_conf = self.hadoop / "etc" / "hdfscli.cfg"
+        self.addresses = self.hadoop / "etc" / "addresses"  # for the agent
+        self.supervisor_conf = self.hadoop / "etc" / "supervisord.conf"
+        self.runtime = root / "runtime"  # a link into the cache: JDK, CPython and Pydoop
+        self.java_home = self.runtime / "jdk"
+        self.kit = root / "kit"  # holds the hadoop_lab package, for the runtime's Python
+        # Goes last on PATH: a shell that remembered this one would lose hlab at hlab destroy.
+        self.hlab = self.kit / "bin" / "hlab"
+        self.overlay = root / "python"  # a venv over the runtime, for this cluster's packages
+        self.job_python = self.overlay / "bin" / "python"
+        self.storage = root / "hdfs"
+        self.yarn = root / "yarn"
+        self.logs = root / "logs"
+        self.run = root / "run"
+        self.tmp = root / "tmp"
+
+    @property
+    def owned(self) -> list[Path]:
+        """All that the kit makes here, with the marker last."""
+        folders = [self.storage, self.yarn, self.tmp, self.logs, self.hadoop, self.overlay]
+        files = [self.plan_file, self.restore_journal]
+        return [*files, *folders, self.kit, self.runtime, self.run, self.settings_file]

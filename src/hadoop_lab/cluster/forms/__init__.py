@@ -1,0 +1,39 @@
+"""The three forms of a cluster. Only this package knows which of them a cluster has."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hadoop_lab.cluster.base.locking import lock_home
+from hadoop_lab.cluster.plan.home import Home
+
+if TYPE_CHECKING:
+    from hadoop_lab.cluster.forms.interface import Cluster
+
+
+def cluster_in(home: Home | None = None) -> "Cluster":
+    return _choose(home or Home(), wants_docker=False, has_inventory=False)
+
+
+def up(home: Home, options: Mapping[str, Any], inventory: Path | None = None) -> None:
+    """In the form that the cluster has, or else the one that hlab up's options ask for."""
+    with lock_home(home.root):
+        _choose(home, bool(options.get("docker")), bool(inventory)).up(options, inventory)
+
+
+def _choose(home: Home, wants_docker: bool, has_inventory: bool) -> "Cluster":
+    from hadoop_lab.cluster.plan.settings import Settings
+
+    settings = Settings.load(home)
+    if wants_docker or settings.docker or sys.platform != "linux":
+        from hadoop_lab.cluster.forms.docker.cluster import Docker
+
+        return Docker(home.root)
+    if has_inventory or settings.hosts:
+        from hadoop_lab.cluster.forms.ssh import Ssh
+
+        return Ssh(home.root)
+    from hadoop_lab.cluster.forms.one_machine import OneMachine
+
+    return OneMachine(home.root)

@@ -1,0 +1,86 @@
+"""Each container's plan, from the choices that all of them get in their environment."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from hadoop_lab.cluster.base.facts import Facts
+from hadoop_lab.cluster.plan import daemon_plans, making, memory, preflight
+from hadoop_lab.cluster.plan.home import CONTAINER_HOME
+from hadoop_lab.cluster.plan.node_plan import NodePlan
+from hadoop_lab.cluster.plan.settings import Choices
+from hadoop_lab.cluster.plan.topology import THIS_MACHINE, Host, Shape
+from hadoop_lab.errors import LabError, MisuseError
+
+# As docker/Dockerfile has them.
+HOME, CACHE, USER = CONTAINER_HOME, "/opt/lab/cache", "hadoop"
+PYTHON = f"{HOME}/python/bin/python"
+MASTER, CLIENT, GATEWAY, LONE_NODE = "master", "client", "gateway", "node"
+VARIABLES = ("workers", "memory", "port_offset", "users")
+
+
+def to_environment(choices: Choices) -> dict[str, str]:
+    values = {name: getattr(choices, name) or "" for name in VARIABLES}
+    values |= {"users": ",".join(choices.users or ()), "properties": json.dumps(choices.properties)}
+    return {f"HLAB_{name.upper()}": str(value) for name, value in values.items()}
+
+
+def from_environment(environment: Mapping[str, str]) -> Choices:
+    try:
+        properties = {**json.loads(environment.get("HLAB_PROPERTIES") or "{}")}
+    except (ValueError, TypeError):
+        raise MisuseError('Give HLAB_PROPERTIES as JSON: {"dfs.blocksize": "16m"}') from None
+    given = {name: environment.get(f"HLAB_{name.upper()}") for name in VARIABLES}
+    return Choices.parse(given | {"properties": properties})
+
+
+def worker_names(choices: Choices) -> list[str]:
+    return [f"worker{number}" for number in range(1, (choices.workers or 1) + 1)]
+
+
+def plan_for(
+    role: str, choices: Choices, machine: Mapping[str, int], address: str, allowed: Sequence[str]
+) -> NodePlan:
+    """`machine` has the engine's cores and memory_mb, which all the containers share."""
+    facts = Facts(home=HOME, cache=CACHE, user=USER, added_packages={})
+    facts["cores"], facts["memory_mb"] = machine["cores"], machine["memory_mb"]
+    facts["peers"] = {role: {"address": address}}
+    count = len(worker_names(choices))
+    whole = Host(THIS_MACHINE, facts, workers=count)
+    if faults := list(preflight.memory_faults(choices, whole, count)):
+        raise LabError(*faults)
+    if role == LONE_NODE:
+        planned = making.make_plans(choices, [whole], PYTHON)[THIS_MACHINE]
+    else:
+        share_mb = (making.budget(choices, whole, count) - memory.MASTER_MB) // count
+        planned = _one_of_several(role, replace(choices, memory=share_mb), facts, allowed)
+    if faults := list(preflight.plan_faults(planned, {"foreign_ports": [], "filled_storage": {}})):
+        raise LabError(*faults)
+    return planned
+
+
+def _one_of_several(role: str, choices: Choices, facts: Facts, allowed: Sequence[str]) -> NodePlan:
+    hosts = {
+        name: Host(name, facts, name, is_master=False, first_worker=number)
+        for number, name in enumerate(worker_names(choices), start=1)
+    }
+    workers = list(hosts.values())
+    for name in (MASTER, CLIENT, GATEWAY):
+        hosts[name] = Host(name, facts, name, is_master=name == MASTER, workers=0)
+    if role not in hosts:
+        raise MisuseError(f"{role} is not a role. Give {LONE_NODE} or one of {', '.join(hosts)}")
+    workers_mb = [making.worker_mb(choices, worker, len(workers)) for worker in workers]
+    shape = Shape(MASTER, USER, [USER], workers_mb, allowed, names=list(hosts))
+    planned = making.make_plan(choices, shape, hosts[role], PYTHON)
+    datanode_ports = {}
+    for worker in workers if hosts[role] not in workers else ():
+        workers_plan = making.make_plan(choices, shape, worker, PYTHON)
+        planned = daemon_plans.watching(planned, worker, workers_plan)
+        datanode_ports[worker.name] = workers_plan.daemons["datanode"].ports
+    return planned._replace(
+        is_controller=role == CLIENT,
+        page_ports=daemon_plans.page_ports(planned.properties, len(workers)),
+        # A container's address lasts only until it stops, so DataNodes are known by name.
+        datanodes={},
+        transfer_ports={name: it["dfs.datanode.address"] for name, it in datanode_ports.items()},
+    )

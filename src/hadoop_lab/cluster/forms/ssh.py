@@ -1,0 +1,74 @@
+"""An inventory's hosts. Ansible provisions them; a single command goes straight through ssh."""
+
+import shlex
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from hadoop_lab.cluster.base.locking import lock_home
+from hadoop_lab.cluster.forms import playbook
+from hadoop_lab.cluster.forms.interface import Cluster, Stream
+from hadoop_lab.cluster.forms.one_machine import OneMachine
+from hadoop_lab.cluster.plan import inventory as entries
+from hadoop_lab.cluster.plan.settings import Settings
+
+_OPTIONS = {"ansible_port": "-p", "ansible_user": "-l", entries.KEY_FILE: "-i"}
+
+
+class Ssh(Cluster):
+    def up(self, options: Mapping[str, Any], inventory: Path | None = None) -> None:
+        with lock_home(self.root):
+            playbook.run(self.home, "site.yml", options=options, inventory=inventory)
+
+    def configure(self) -> None:
+        with lock_home(self.root):
+            playbook.run(self.home, "site.yml", skip=["start", "shrink"])
+
+    def share_packages(self) -> None:
+        self.configure()
+
+    def down(self) -> bool:
+        with lock_home(self.root):
+            playbook.run(self.home, "stop.yml")
+        return True
+
+    def destroy(self) -> None:
+        with lock_home(self.root):
+            playbook.run(self.home, "destroy.yml", variables={"hlab_confirm": "yes"})
+            OneMachine(self.root).destroy()
+
+    def faults(self) -> list[str]:
+        return []  # only the playbook looks at other hosts
+
+    def scratch(self, root: Path) -> Cluster:
+        return OneMachine(root)
+
+    def nodes(self) -> list[str]:
+        groups, hosts = ("master", "workers", entries.CLIENTS), self._hosts().items()
+        return list({name: 0 for group in groups for name, it in hosts if group in it["groups"]})
+
+    def node_of(self, daemon: str) -> str:
+        if daemon in self.home.plan.pages and daemon not in self.home.plan.daemons:
+            return daemon.partition("@")[2] or self.nodes()[0]
+        return next(filter(self.is_here, self.nodes()))
+
+    def is_here(self, node: str) -> bool:
+        return entries.is_controller(self._hosts()[node])
+
+    def execute(
+        self, node: str, command: Sequence[str], stdin: Stream, stdout: IO[bytes], stderr: IO[bytes]
+    ) -> int:
+        if self.is_here(node):
+            return OneMachine(self.root).execute(node, command, stdin, stdout, stderr)
+        known, ssh = self._hosts()[node]["vars"], ["ssh", "-T"]
+        for name, option in _OPTIONS.items():
+            ssh += [option, str(known[name])] if known.get(name) else []
+        for name in ("ansible_ssh_common_args", "ansible_ssh_extra_args"):
+            ssh += shlex.split(known.get(name) or "")
+        ssh += ["-o", "ConnectTimeout=10", "--", str(known.get("ansible_host") or node)]
+        ssh.append(f"cd {shlex.quote(known['hlab_home'])} && exec {shlex.join(command)}")
+        return subprocess.call(ssh, stdin=stdin or subprocess.DEVNULL, stdout=stdout, stderr=stderr)
+
+    def _hosts(self) -> dict[str, entries.Entry]:
+        return {entry["name"]: entry for entry in Settings.load(self.home).hosts}

@@ -1,0 +1,79 @@
+"""An HLAB_HOME with its plan. Launchers import this, so it stays light."""
+
+import json
+import os
+from functools import cached_property
+
+from hadoop_lab.cluster.base.folders import HomeFolders
+from hadoop_lab.cluster.plan.node_plan import NodePlan
+from hadoop_lab.errors import LabError
+
+# The folders under share/hadoop, in class path order. tools/lib is left off, as in Hadoop.
+JAR_FOLDERS = ("lab", "common", "hdfs", "yarn", "mapreduce", "common/lib")
+CONTAINER_HOME, CONTAINER_MARK = "/opt/lab/home", "HLAB_IN_CONTAINER"  # from docker/Dockerfile
+
+
+class Home(HomeFolders):
+    @cached_property
+    def plan(self) -> NodePlan:
+        try:
+            plan = NodePlan.parse(json.loads(self.plan_file.read_bytes()))
+        except FileNotFoundError:
+            raise LabError(f"There is no cluster in {self.root}. Make one: hlab up") from None
+        except ValueError:
+            plan = None
+        if not plan:
+            raise LabError(f"{self.plan_file} is damaged. Write it again: hlab up")
+        return plan
+
+    @property
+    def docker(self) -> str:
+        """The Compose project, if this folder only controls containers."""
+        return self.plan.docker if self.plan_file.exists() else ""
+
+    def setting(self, name: str) -> str | None:
+        """A property's value as the site files were rendered; None leaves Hadoop's default."""
+        return self.plan.properties.get(name)
+
+    @property
+    def has_resident(self) -> bool:
+        """Whether the launchers may use the resident client JVM."""
+        return (self.setting("hlab.resident-client") or "").strip().lower() != "false"
+
+    def url(self, daemon: str) -> str:
+        """The web page of "namenode", "resourcemanager", "historyserver" and the like."""
+        return self.plan.pages[daemon]
+
+    @property
+    def tool_folders(self) -> list[str]:
+        """What goes in front of PATH."""
+        folders = [self.hadoop / "bin", self.hadoop / "sbin", self.java_home / "bin"]
+        return [*map(str, folders), str(self.job_python.parent)]
+
+    @property
+    def present_tool_folders(self) -> list[str]:
+        """In the Docker form, this machine has the launchers alone."""
+        return self.tool_folders[:1] if self.docker else self.tool_folders
+
+    def environment(self) -> dict[str, str]:
+        """The variables that `hlab env` exports."""
+        hadoop = str(self.hadoop)
+        others = os.environ.get("PATH", os.defpath).split(os.pathsep)
+        homes = ("HOME", "PREFIX", "COMMON_HOME", "HDFS_HOME", "MAPRED_HOME", "YARN_HOME")
+        for_java = {"JAVA_HOME": str(self.java_home), "HADOOP_CONF_DIR": str(self.conf)}
+        return {
+            "HLAB_HOME": str(self.root),
+            "HLAB_CACHE": self.plan.cache,
+            **{f"HADOOP_{name}": hadoop for name in homes},
+            "YARN_HOME": hadoop,
+            **({} if self.docker else for_java),
+            "HDFSCLI_CONFIG": str(self.hdfscli_conf),
+            "PATH": os.pathsep.join(
+                dict.fromkeys([*self.present_tool_folders, *others, str(self.hlab.parent)])
+            ),
+        }
+
+    def daemon_environment(self) -> dict[str, str]:
+        """All that a daemon inherits: the shell that happened to start it has no say."""
+        kept = {name: os.environ[name] for name in ("HOME", "TZ") if name in os.environ}
+        return kept | self.environment() | self.plan.environment

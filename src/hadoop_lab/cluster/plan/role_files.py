@@ -1,0 +1,29 @@
+"""What the hadoop_node role writes from a plan, rendered without Ansible."""
+
+from pathlib import Path
+
+import jinja2
+
+from hadoop_lab import assets
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import NodePlan
+
+ROLE = assets.ANSIBLE / "roles" / "hadoop_node"
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(ROLE / "templates"), trim_blocks=True, keep_trailing_newline=True
+)
+
+
+def site_files(plan: NodePlan) -> dict[Path, str]:
+    conf = Home(Path(plan.home)).conf
+    return {conf / name: _render("site.xml", plan, name) for name in plan.site_files}
+
+
+def node_files(plan: NodePlan) -> dict[Path, str]:
+    """Those that users do not edit, so that any difference is damage."""
+    home = Home(Path(plan.home))
+    return {file: _render(file.name, plan) for file in (home.supervisor_conf, home.addresses)}
+
+
+def _render(template: str, plan: NodePlan, item: str = "") -> str:
+    return _TEMPLATES.get_template(f"{template}.j2").render(hlab_plan=plan, item=item)

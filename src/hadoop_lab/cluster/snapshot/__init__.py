@@ -1,1 +1,0 @@
-"""A one-machine cluster's HDFS and settings in one file."""

@@ -1,0 +1,1 @@
+"""A cluster's HDFS and settings in one file."""

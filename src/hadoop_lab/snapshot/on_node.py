@@ -1,0 +1,65 @@
+"""What each node does for a restore: set-aside ID, put-back ID, discard, or record WORKERS.
+
+All of a storage folder's state is in its `current`, which is renamed rather than copied. The names
+alone tell what was done, so each verb can be cut short and run again.
+"""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from hadoop_lab.cluster.node.replication import RECORD
+from hadoop_lab.cluster.node.storage import SET_ASIDE
+from hadoop_lab.cluster.plan.home import Home
+
+
+def aside(path: Path, restore: str) -> tuple[Path, Path]:
+    """Where a path waits during a restore, and the mark that it did not exist."""
+    return path.with_name(f"{SET_ASIDE}-{restore}"), path.with_name(f"{SET_ASIDE}-{restore}.none")
+
+
+def set_aside(home: Home, restore: str) -> None:
+    for path in _state(home):
+        waiting, mark = aside(path, restore)
+        if not (waiting.exists() or mark.exists()):
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            path.rename(waiting) if path.exists() else mark.touch()
+
+
+def put_back(home: Home, restore: str) -> None:
+    for path in _state(home):
+        waiting, mark = aside(path, restore)
+        if waiting.exists() or mark.exists():
+            _delete(path)
+            waiting.rename(path) if waiting.exists() else mark.unlink()
+
+
+def discard(home: Home) -> None:
+    for path in _state(home):
+        for waiting in path.parent.glob(f"{SET_ASIDE}*"):
+            _delete(waiting)
+
+
+def record(home: Home, workers: str) -> None:
+    (home.storage / RECORD).write_text(f"{workers}\n")
+
+
+def _state(home: Home) -> list[Path]:
+    """With the folders of retired workers, which would not fit the restored NameNode."""
+    planned = list(map(Path, home.plan.all_storage))
+    retired = [it for folder in planned for it in folder.parent.glob(f"{folder.name}-[2-9]")]
+    return [*(it / "current" for it in dict.fromkeys(planned + retired)), home.storage / RECORD]
+
+
+def _delete(path: Path) -> None:
+    shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+
+
+if __name__ == "__main__":
+    verb, *arguments = sys.argv[1:]
+    try:
+        globals()[verb.replace("-", "_")](Home(Path.cwd()), *arguments)
+        os.sync()
+    except OSError as fault:
+        sys.exit(str(fault))

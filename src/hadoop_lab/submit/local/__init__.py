@@ -1,0 +1,1 @@
+"""The engine of --local, which needs no cluster."""

@@ -1,0 +1,123 @@
+"""Runs a step's tasks one after another, each in a process that has seen none of the job's code.
+
+They are forks of a helper that was forked before the job was loaded. That keeps the console for
+print and breakpoint, and keeps whatever the job's `steps` changed away from its tasks.
+"""
+
+import faulthandler
+import os
+import pickle
+import re
+import shutil
+import signal
+import sys
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from hadoop_lab.errors import LabError
+from hadoop_lab.submit.engine import StepPlan
+from hadoop_lab.submit.local.framework import LocalFramework
+from hadoop_lab.task import failure, forking, running, surroundings
+from hadoop_lab.task.spec import FILES_LINK, JobError, Outcome
+
+
+class Runner:
+    def __init__(self, site: Mapping[str, str], folder: Path) -> None:
+        self.site, self.folder = site, folder
+        (asked, ask), (answered, answer) = os.pipe(), os.pipe()
+        parent = os.getpid()
+        if (pid := os.fork()) == 0:
+            try:
+                forking.die_with_parent(parent)
+                with open(asked, "rb") as requests, open(answer, "wb") as answers:
+                    self._serve(requests, answers)
+            finally:
+                os._exit(0)
+        self._pid, self._requests, self._answers = (
+            pid,
+            os.fdopen(ask, "wb"),
+            os.fdopen(answered, "rb"),
+        )
+        os.close(asked)
+        os.close(answer)
+
+    def run(self, plan: StepPlan, shuffle: Path) -> Outcome:
+        sys.stdout.flush()
+        try:
+            pickle.dump((plan, shuffle), self._requests)
+            self._requests.flush()
+            result: Outcome | str = pickle.load(self._answers)
+        except (EOFError, BrokenPipeError):
+            result = "The process that runs the tasks was killed."
+        if isinstance(result, str):
+            raise LabError(result)
+        return result
+
+    def close(self) -> None:
+        os.kill(self._pid, signal.SIGTERM)
+        os.waitpid(self._pid, 0)
+
+    def _serve(self, requests: IO[bytes], answers: IO[bytes]) -> None:
+        while True:
+            plan, shuffle = pickle.load(requests)
+            result: Outcome | str
+            try:
+                result = self._run_step(plan, shuffle)
+            except JobError as fault:
+                result = str(fault)
+            pickle.dump(result, answers)
+            answers.flush()
+
+    def _run_step(self, plan: StepPlan, shuffle: Path) -> Outcome:
+        assert plan.splits is not None
+        splits = plan.splits
+        if not plan.spec.shares_process:
+            splits = [[piece] for split in splits for piece in split]
+        tasks = [("m", split[0].number, split) for split in splits]
+        tasks += [("r", number, []) for number in range(plan.reducers)]
+        total = Outcome({}, [])
+        for kind, number, pieces in tasks:
+            framework = partial(LocalFramework, plan, self.site, shuffle, kind, number, pieces)
+            folder = self.folder / f"task-{os.urandom(4).hex()}"
+            try:
+                result = forking.call(partial(self._run_task, framework, folder))
+            except forking.Ended as ended:
+                code = ended.code
+                how = f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
+                where = f"mapping {pieces[0].name}" if pieces else "reducing"
+                result = f"Python {how} while {where}."
+            shutil.rmtree(folder, ignore_errors=True)
+            if isinstance(result, str):
+                raise JobError(result)
+            total.add(result)
+        return total
+
+    def _run_task(
+        self,
+        make_framework: Callable[[forking.Reply], LocalFramework],
+        folder: Path,
+        reply: forking.Reply,
+    ) -> Outcome:
+        faulthandler.enable(all_threads=False)
+        framework = make_framework(reply)
+        spec = framework.plan.spec
+        surroundings.set_variables(
+            _variables(spec.properties, "map" if framework.pieces else "reduce")
+        )
+        try:
+            surroundings.enter(str(folder), [str(self.folder / FILES_LINK)], framework, spec)
+        except OSError as fault:
+            framework.fail(failure.cannot_write(fault, str(self.folder)))
+        outcome = running.run(framework, spec)
+        framework.finish()
+        return outcome
+
+
+def _variables(conf: Mapping[str, str], phase: str) -> dict[str, str]:
+    """From mapreduce.map.env=A=1,B=2 and mapreduce.map.env.C=3, or the same for reduce."""
+    name = f"mapreduce.{phase}.env"
+    listed = conf.get(name, conf.get("mapred.child.env", ""))
+    single = {k.removeprefix(f"{name}."): v for k, v in conf.items() if k.startswith(f"{name}.")}
+    return dict(re.findall(r"(?:^|,)(\w+)=([^,]*)", listed)) | single

@@ -1,0 +1,56 @@
+"""A cluster of each form, made as its users make one."""
+
+import contextlib
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from devtools import docker_engine
+from devtools.machines import CONTROLLER, Machines
+from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.install import bundle
+from tests.support import Lab
+
+
+def lacks(what):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+class Controller(Lab):
+    """The machine from which SSH hosts are provisioned and used."""
+
+    def __init__(self, machines):
+        super().__init__(machines.folder / "controller-home")
+        self.machines = machines
+
+    def command(self, *arguments):
+        return [*self.machines.inside(CONTROLLER), "--", *arguments]
+
+    def playbook(self, *arguments, **options):
+        return Lab(self.root).run(*self.machines.playbook(*arguments), **options)
+
+
+@contextlib.contextmanager
+def ssh_machines(names):
+    if os.geteuid() or not os.path.exists("/usr/sbin/sshd"):
+        lacks("root and sshd")
+    bundle.ensure(Cache())  # the machines have no route to the package mirrors
+    with (
+        tempfile.TemporaryDirectory(prefix="hlab-hosts-") as folder,
+        Machines(Path(folder), names) as made,
+    ):
+        yield made
+
+
+@contextlib.contextmanager
+def docker():
+    """Points this process, and so its commands, at an engine."""
+    if not docker_engine.is_possible():
+        lacks(docker_engine.NEEDS)
+    folder = Cache().root / "docker-engine"
+    with docker_engine.running(folder) as variables, pytest.MonkeyPatch.context() as patch:
+        for name, value in variables.items():
+            patch.setenv(name, value)
+        yield
