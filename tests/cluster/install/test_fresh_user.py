@@ -68,7 +68,7 @@ def student():
         listed = run("git", "ls-files", "-co", "--exclude-standard", cwd=CHECKOUT).stdout
         for name in filter(lambda name: (CHECKOUT / name).exists(), listed.splitlines()):
             (clone / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, clone / name)
+            shutil.copy(CHECKOUT / name, clone / name, follow_symlinks=False)
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         for step in (["init"], ["add", "."], [*identity, "commit", "-m", "Copy"]):
             run("git", *step, cwd=clone)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import grp
+import contextlib
 import json
 import os
 import platform
-import pwd
 import socket
 import sys
 from collections.abc import Sequence
@@ -35,11 +34,11 @@ class Facts(TypedDict, total=False):
     home: str
     cache: str
     platform: str
-    user: str
-    group: str
+    user: str  # empty if the account has no name
     cores: int
     memory_mb: int
     disks: dict[str, dict[str, Any]]
+    place: dict[str, str]
     host_name: str
     addresses: dict[str, str | None]
     python: list[int]
@@ -61,6 +60,8 @@ class Facts(TypedDict, total=False):
 
 def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) -> Facts:
     """`peers` are the cluster's nodes, and `port` is one that Hadoop will use on them."""
+    if sys.platform != "linux":
+        sys.exit(f"This host runs {platform.system()}, and a node needs Linux. Use: hlab up")
     conf = home / "hadoop" / "etc" / "hadoop"
     last_plan = parse_plan(text_of(home / "node.json"))
     # In a copy of another cluster's folder, the plan's storage is still the original's.
@@ -71,11 +72,11 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
         "home": str(home),
         "cache": str(cache),
         "platform": f"{platform.system()} {platform.machine()}",
-        "user": pwd.getpwuid(os.geteuid()).pw_name,
-        "group": grp.getgrgid(os.getegid()).gr_name,
+        "user": _login(),
         "cores": len(os.sched_getaffinity(0)),
         "memory_mb": hardware.memory_mb(),
         "disks": {"HLAB_HOME": hardware.disk(home), "HLAB_CACHE": hardware.disk(cache)},
+        "place": hardware.place(home),
         "host_name": socket.gethostname(),
         "addresses": {
             name: network.address_of(name) for name in ("localhost", socket.gethostname())
@@ -112,6 +113,15 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
             for name, paths in storage.items()
         },
     }
+
+
+def _login() -> str:
+    if sys.platform == "linux":
+        import pwd
+
+        with contextlib.suppress(KeyError):
+            return pwd.getpwuid(os.geteuid()).pw_name
+    return ""
 
 
 def parse_plan(text: str) -> dict[str, Any] | None:

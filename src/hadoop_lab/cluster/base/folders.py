@@ -11,18 +11,27 @@ XDG_DEFAULTS = {
     "HLAB_HOME": ("XDG_DATA_HOME", ".local/share"),
     "HLAB_CACHE": ("XDG_CACHE_HOME", ".cache"),
 }
+# A cluster that an earlier release made in one of these stays there.
+FORMER_HOMES = {
+    "darwin": "~/Library/Application Support/hadoop-lab",
+    "win32": "${LOCALAPPDATA}/hadoop-lab/hadoop-lab",
+}
+SETTINGS_FILE = "hadoop-lab.json"
 
 
 def folder(variable: str, named: str = "") -> Path:
     """HLAB_HOME or HLAB_CACHE: as named, as the environment has it, or the default."""
-    xdg, fallback = XDG_DEFAULTS[variable]
-    default = os.path.join(os.environ.get(xdg) or f"~/{fallback}", "hadoop-lab")
-    if sys.platform != "linux":
-        import platformdirs
+    chosen = named or os.environ.get(variable) or _default(variable)
+    return Path(os.path.realpath(os.path.expanduser(chosen)))
 
-        of_kind = platformdirs.user_data_dir if "DATA" in xdg else platformdirs.user_cache_dir
-        default = of_kind("hadoop-lab")
-    return Path(os.path.realpath(os.path.expanduser(named or os.environ.get(variable) or default)))
+
+def _default(variable: str) -> str:
+    if variable == "HLAB_HOME" and sys.platform in FORMER_HOMES:
+        former = os.path.expanduser(os.path.expandvars(FORMER_HOMES[sys.platform]))
+        if os.path.exists(os.path.join(former, SETTINGS_FILE)):
+            return former
+    xdg, fallback = XDG_DEFAULTS[variable]
+    return os.path.join(os.environ.get(xdg) or f"~/{fallback}", "hadoop-lab")
 
 
 def path_fault(variable: str, path: str) -> str | None:
@@ -53,7 +62,7 @@ def holds_data(storage: Path) -> bool:
 class HomeFolders:
     def __init__(self, root: Path | None = None) -> None:
         self.root = root = root or folder("HLAB_HOME")
-        self.settings_file = root / "hadoop-lab.json"  # also marks the folder as the kit's
+        self.settings_file = root / SETTINGS_FILE  # also marks the folder as the kit's
         self.plan_file = root / "node.json"
         self.restore_journal = root / "restoring.json"
         self.hadoop = root / "hadoop"

@@ -1,4 +1,4 @@
-"""The memory and the disk space that this host can give."""
+"""The memory and the disks that this host can give."""
 
 from __future__ import annotations
 
@@ -8,6 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from hadoop_lab.cluster.base.folders import text_of
+
+NETWORK_FILE_SYSTEMS = (
+    *("nfs", "cifs", "smb", "afs", "ceph", "lustre", "gpfs", "beegfs", "fuse.", "9p", "virtiofs"),
+)
 
 
 def memory_mb(proc: Path = Path("/proc"), cgroups: Path = Path("/sys/fs/cgroup")) -> int:
@@ -27,8 +31,34 @@ def memory_mb(proc: Path = Path("/proc"), cgroups: Path = Path("/sys/fs/cgroup")
 
 
 def disk(path: Path) -> dict[str, Any]:
-    existing = next(level for level in (path, *path.parents) if os.path.exists(level))
+    existing = _existing(path)
     return {
         "free_mb": shutil.disk_usage(existing).free >> 20,
         "writable": existing.is_dir() and os.access(existing, os.W_OK | os.X_OK),
     }
+
+
+def mount(path: Path) -> dict[str, str]:
+    """The kind and the options of the file system that has a path, or will have it."""
+    found = {"kind": "", "options": ""}
+    longest = 0
+    for line in text_of(Path("/proc/self/mounts")).splitlines():
+        _, point, kind, options = line.split(" ")[:4]
+        if path.is_relative_to(point.replace("\\040", " ")) and len(point) >= longest:
+            found, longest = {"kind": kind, "options": options}, len(point)
+    return found
+
+
+def place(path: Path) -> dict[str, str]:
+    """Hosts share a folder if its entry is the same, and its disk is too or is empty."""
+    existing = _existing(path)
+    boot = text_of(Path("/proc/sys/kernel/random/boot_id")).strip()
+    is_remote = mount(path)["kind"].startswith(NETWORK_FILE_SYSTEMS)
+    return {
+        "entry": f"{existing.stat().st_ino}/{path.relative_to(existing)}",
+        "disk": "" if is_remote else f"{boot} {existing.stat().st_dev}",
+    }
+
+
+def _existing(path: Path) -> Path:
+    return next(level for level in (path, *path.parents) if os.path.exists(level))

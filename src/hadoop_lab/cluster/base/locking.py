@@ -1,14 +1,55 @@
-"""One holder at a time for a folder. The lock is the folder itself, and ends with its process."""
+"""One holder at a time for a folder. A lock ends with its process."""
 
 import contextlib
-import fcntl
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from hadoop_lab import output
 
 held: dict[Path, int] = {}  # the descriptors of this process's locks
+
+if sys.platform == "win32":
+
+    @contextlib.contextmanager
+    def _lock(folder: Path, on_waiting: Callable[[], None]) -> Iterator[int]:
+        """Windows cannot lock a folder, nor delete one that holds an open file. So the lock is an
+        empty database among the user's own temporary files."""
+        import sqlite3
+        import tempfile
+
+        from hadoop_lab.cluster.base.digests import fingerprint
+
+        name = f"hlab-{fingerprint(os.path.normcase(folder))}.lock"
+        with contextlib.closing(sqlite3.connect(Path(tempfile.gettempdir(), name), 0.2)) as lock:
+            has_waited = False
+            while not lock.in_transaction:
+                try:
+                    lock.execute("BEGIN EXCLUSIVE")
+                except sqlite3.OperationalError as fault:
+                    if fault.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                        raise
+                    if not has_waited:
+                        on_waiting()
+                    has_waited = True
+            yield -1
+
+else:
+    import fcntl
+
+    @contextlib.contextmanager
+    def _lock(folder: Path, on_waiting: Callable[[], None]) -> Iterator[int]:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                on_waiting()
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield descriptor
+        finally:
+            os.close(descriptor)
 
 
 @contextlib.contextmanager
@@ -16,18 +57,12 @@ def exclusive(folder: Path) -> Iterator[None]:
     if folder in held:
         yield
         return
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
+    waiting = f"Waiting for another command to finish with {folder}"
+    with _lock(folder, lambda: output.progress(waiting)) as held[folder]:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            output.progress(f"Waiting for another command to finish with {folder}")
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        held[folder] = descriptor
-        yield
-    finally:
-        held.pop(folder, None)
-        os.close(descriptor)
+            yield
+        finally:
+            del held[folder]
 
 
 @contextlib.contextmanager

@@ -16,7 +16,7 @@ LISTENING = "0A"
 def cluster_pids(home: Path) -> list[int]:
     mark = os.fsencode(f"{PROCESS_MARK}={home}")
     pids = []
-    for pid in filter(str.isdigit, os.listdir("/proc")):
+    for pid in filter(str.isdigit, entries(Path("/proc"))):
         with contextlib.suppress(OSError):
             if mark in Path("/proc", pid, "environ").read_bytes().split(b"\0"):
                 pids.append(int(pid))

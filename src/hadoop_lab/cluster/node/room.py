@@ -1,6 +1,7 @@
 """Whether this machine's disk has room for HDFS. Launchers import this, so it stays light."""
 
 import os
+import sys
 
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
@@ -21,7 +22,8 @@ def block_size(home: Home) -> int:
 def fault(home: Home, wanted: int = 0) -> str | None:
     """A DataNode keeps its reserve, and takes a block only if a whole one would fit."""
     folders = home.plan.storage["dfs.datanode.data.dir"]
-    if home.plan.is_networked or not (present := list(filter(os.path.isdir, folders))):
+    present = list(filter(os.path.isdir, folders))
+    if sys.platform != "linux" or home.plan.is_networked or not present:
         return None
     free = sum((disk := os.statvfs(folder)).f_bavail * disk.f_frsize for folder in present)
     needed = size(home.setting("dfs.datanode.du.reserved") or "0") + max(wanted, block_size(home))

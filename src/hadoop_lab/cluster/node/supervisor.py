@@ -5,6 +5,7 @@ import http.client
 import os
 import socket
 import subprocess
+import sys
 import time
 import xmlrpc.client
 from collections.abc import Iterable
@@ -12,7 +13,6 @@ from typing import Any, NamedTuple
 from xml.parsers.expat import ExpatError
 
 import psutil
-from supervisor.xmlrpc import Faults
 
 from hadoop_lab.cluster.base import open_files
 from hadoop_lab.cluster.base.processes import cluster_pids
@@ -23,6 +23,7 @@ from hadoop_lab.errors import LabError
 STOP_SECONDS = 45
 ANSWER_SECONDS = 10
 MODULE = "supervisor.supervisord"
+NOT_RUNNING = 70  # a fault code of the supervisor, whose package Windows cannot import
 SILENT = "The supervisor does not answer"
 
 
@@ -108,7 +109,7 @@ class Supervisor:
         """Stop daemons side by side, and wait for them."""
         stopping = set(names) & set(self.processes())
         for name in stopping:
-            self._call("stopProcess", name, False, harmless=Faults.NOT_RUNNING)
+            self._call("stopProcess", name, False, harmless=NOT_RUNNING)
         wait_until(
             lambda: not any(it.pid for name, it in self.processes().items() if name in stopping),
             STOP_SECONDS,
@@ -142,6 +143,8 @@ class Supervisor:
         return [pid for pid in cluster_pids(self.home.root) if pid != os.getpid()]
 
     def _call(self, method: str, *arguments: object, harmless: int | None = None) -> Any:
+        if sys.platform != "linux":
+            raise SupervisorError("Only Linux runs a supervisor")
         try:
             with contextlib.ExitStack() as opened:
                 # Going through a descriptor keeps a long HLAB_HOME under the limit on socket paths.
