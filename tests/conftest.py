@@ -5,21 +5,45 @@ import tempfile
 import pytest
 
 from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.base.digests import fingerprint
 from hadoop_lab.cluster.base.network import free_offset
 from hadoop_lab.cluster.install import steps
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.local import testing
 from hadoop_lab.local.testing import Cluster
 from tests.support import CHECKOUT, Lab
+
+NEVER_USED_OFFSET = 14400
+# With any of these, a test needs Hadoop's daemons or a browser; or it runs jobs under --local.
+SERVERS = {"lab", "own", "cluster", "user", "form", "browser"}
+INSTALLS = {"cache", "installed", "lab_for", "run_job", "shared_data"}
 
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the tests marked slow")
+    parser.addoption("--no-cluster", action="store_true", help="only tests that start no daemon")
+    parser.addoption("--quick", action="store_true", help="of those, few that run a job")
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--all"):
-        slow = [item for item in items if item.get_closest_marker("slow")]
-        config.hook.pytest_deselected(items=slow)
-        items[:] = [item for item in items if item not in slow]
+    def is_left_out(item):
+        if item.get_closest_marker("slow") and not config.getoption("--all"):
+            return True
+        if config.getoption("--quick") and INSTALLS.intersection(item.fixturenames):
+            return not item.get_closest_marker("quick") or needs_a_server(item)
+        return is_without_cluster(config) and needs_a_server(item)
+
+    config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
+    items[:] = [item for item in items if not is_left_out(item)]
+
+
+def is_without_cluster(config):
+    return config.getoption("--quick") or config.getoption("--no-cluster")
+
+
+def needs_a_server(item):
+    asked = item.callspec.params if hasattr(item, "callspec") else {}
+    return bool(asked.get("on_cluster") or SERVERS.intersection(item.fixturenames))
 
 
 @pytest.fixture(scope="session")
@@ -40,8 +64,17 @@ def cache():
 
 
 @pytest.fixture(scope="session")
-def lab(cache):
+def installed():
+    """An HLAB_HOME whose daemons never start, for --local. It is kept for the next run."""
+    root = Cache().root / f"test-home-{fingerprint(str(CHECKOUT))}"
+    return Lab(testing.install(Home(root), NEVER_USED_OFFSET).root)
+
+
+@pytest.fixture(scope="session")
+def lab(cache, pytestconfig):
     """The one real cluster that tests share. HLAB_TEST_HOME lends one of yours instead."""
+    if is_without_cluster(pytestconfig):
+        pytest.skip("it runs a job on the cluster")
     if lent := os.environ.get("HLAB_TEST_HOME"):
         Lab(lent).hlab("up")
         yield Lab(lent)
@@ -55,6 +88,12 @@ def lab(cache):
             made.hlab("destroy", "--yes")
 
 
+@pytest.fixture
+def lab_for(request):
+    """The HLAB_HOME in which to run some words: no cluster is started for --local."""
+    return lambda words: request.getfixturevalue("installed" if "--local" in words else "lab")
+
+
 @pytest.fixture(scope="session")
 def cluster(lab):
     """Points the kit's pytest plug-in, and so `run_job`, at the shared cluster."""
@@ -62,8 +101,8 @@ def cluster(lab):
 
 
 @pytest.fixture(scope="session")
-def hlab_home(lab):
-    return lab.home
+def hlab_home(installed):
+    return installed.home
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +119,7 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def own(lab):
+def own(cache):
     """A cluster that tests may break. Each leaves it usable."""
     with tempfile.TemporaryDirectory(prefix="hlab-test-") as folder:
         made = Lab(f"{folder}/home")

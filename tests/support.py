@@ -13,6 +13,11 @@ from hadoop_lab.cluster.plan.home import Home
 CHECKOUT = Path(__file__).resolve().parents[1]
 
 
+def examples(usual):
+    """How many inputs a property test tries."""
+    return usual // 10 if "--quick" in sys.argv else usual
+
+
 def run(*arguments, env=None, check=True, **options):
     """Run a command and capture its text. A failure shows all that it printed."""
     options = {"text": True, "errors": "surrogateescape"} | options

@@ -43,9 +43,9 @@ COUNTS_VALUES = SUM.replace("sum(context.values)", "len(list(context.values))")
 
 
 @pytest.fixture
-def check(lab, tmp_path):
+def check(installed, tmp_path):
     (tmp_path / "in").write_text("".join(f"{'ab'[n % 2]} {n * n / 10}\n" for n in range(20)))
-    return lambda *arguments: lab.hlab("check", *arguments, cwd=tmp_path, check=False)
+    return lambda *arguments: installed.hlab("check", *arguments, cwd=tmp_path, check=False)
 
 
 @pytest.mark.parametrize(

@@ -53,12 +53,14 @@ def right(tmp_path):
 
 
 @pytest.fixture
-def grade(lab, tmp_path):
+def grade(installed, tmp_path):
     (tmp_path / "in").write_text("a 1\na 2\na 9\nb 5\n")
     (tmp_path / "expected").write_text("a\t4.0\nb\t5.0\n")
 
     def rows(named):
-        ended = lab.hlab("check", named, "in", "--expect", "expected", cwd=tmp_path, check=False)
+        ended = installed.hlab(
+            "check", named, "in", "--expect", "expected", cwd=tmp_path, check=False
+        )
         found = {row["submission"]: row for row in csv.DictReader(io.StringIO(ended.stdout))}
         assert ended.returncode == any(row["result"] != "pass" for row in found.values()), ended
         return {name: (row["result"], row["detail"]) for name, row in found.items()}

@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -145,7 +144,7 @@ def test_an_interrupted_put_leaves_no_half_file(lab, number, status):
         process.stdin.flush()
         process.send_signal(number)
         assert process.wait() == status
-    time.sleep(0.5)
+    assert wait_until(lambda: not lab.hdfs.status(f"{target}._COPYING_", strict=False), 10)
     assert not lab.hdfs.status(target, strict=False)
     lab.dfs("-put", "-", target, input="whole")
     assert lab.dfs("-cat", target).stdout == "whole"

@@ -130,17 +130,17 @@ def cure(stderr):
 
 
 @pytest.mark.parametrize(("source", "printed"), SCRIPTS.values(), ids=SCRIPTS)
-def test_a_converted_script_prints_what_python_2_did(lab, tmp_path, source, printed):
+def test_a_converted_script_prints_what_python_2_did(installed, tmp_path, source, printed):
     (script := tmp_path / "m.py").write_text(source)
-    lab.hlab("convert", script)
+    installed.hlab("convert", script)
     assert run(sys.executable, "-Xutf8", script, input=LINES).stdout == printed
     assert python2.advice(script) == "" and (tmp_path / "m.py.bak").read_text() == source
 
 
 @pytest.mark.parametrize("source", PYTHON_3)
-def test_python_3_gets_no_advice(lab, tmp_path, source):
+def test_python_3_gets_no_advice(installed, tmp_path, source):
     (script := tmp_path / "m.py").write_text(source)
-    ran = lab.hlab("convert", script, check=False)
+    ran = installed.hlab("convert", script, check=False)
     assert "already Python 3" in ran.stdout or "does not compile" in ran.stderr
     assert script.read_text() == source
 

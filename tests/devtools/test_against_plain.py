@@ -37,6 +37,7 @@ def test_a_seed_always_gives_the_same_case():
     assert [generate(seed) for seed in SAMPLE] == [generate(seed) for seed in SAMPLE]
 
 
+@pytest.mark.slow
 def test_the_sample_has_each_kind_of_job():
     assert traits(range(1, 301), "pydoop") - traits(SAMPLE, "pydoop") == set(RARE)
     assert {"old-api", "static-state", "temporary-file", "tuple-value"} <= traits(SAMPLE, "java")

@@ -1,4 +1,4 @@
-"""The numbers are those of docs/troubleshooting.md, which also names the other failures' tests."""
+"""The numbers are those of docs/troubleshooting.md."""
 
 import contextlib
 import json
@@ -13,7 +13,7 @@ import pytest
 
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.diagnose.yarn import DISK_LIMIT
-from tests.support import CHECKOUT, Lab
+from tests.support import Lab
 
 
 @contextlib.contextmanager
@@ -192,11 +192,3 @@ def test_15_16_and_27_settings_that_break_jobs(own):
     finally:
         own.hlab("up", *(f"--unset={name}" for name in settings))
         own.dfs("-setrep", "1", "/")
-
-
-def test_each_failure_is_documented_with_a_test_that_exists():
-    page = (CHECKOUT / "docs" / "troubleshooting.md").read_text()
-    rows = re.findall(r"^\| (\d+) \|.*`(test_\w+)` \|$", page, re.MULTILINE)
-    tests = "".join(file.read_text() for file in (CHECKOUT / "tests").rglob("test_*.py"))
-    assert sorted(int(number) for number, _ in rows) == list(range(1, 31))
-    assert [name for _, name in rows if f"def {name}(" not in tests] == []

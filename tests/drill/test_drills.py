@@ -2,6 +2,7 @@ import tempfile
 
 import pytest
 
+from hadoop_lab.cluster import forms
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.drill.faults import FAULTS
 from tests.support import Lab
@@ -35,10 +36,11 @@ def test_a_drill_is_broken_until_it_is_fixed_by_hand_or_undone(user, name):
     assert f"HLAB_HOME={scratch.root} hlab shell" in user.hlab("drill", "start", name).stdout
     assert not is_fixed(user)
     assert wait_until(lambda: DIAGNOSES[name] in scratch.findings(), 20), scratch.findings()
-    scratch.run("bash", "-ec", FAULTS[name].solution)
+    solution = FAULTS[name].solution_for(forms.cluster_in(scratch.home))
+    scratch.run("bash", "-ec", solution)
     assert wait_until(lambda: is_fixed(scratch), 90, interval=1)
     user.hlab("drill", "start", name)
-    assert FAULTS[name].solution in user.hlab("drill", "undo").stdout
+    assert solution in user.hlab("drill", "undo").stdout
     assert wait_until(lambda: is_fixed(user), 20, interval=1)
     assert not user.root.exists()
 

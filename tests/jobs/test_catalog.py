@@ -23,35 +23,35 @@ def test_sample_on_the_cluster(run_job, name):
     check_sample(run_job, name, on_cluster=True, reducers=3)
 
 
-def test_jobs_lists_every_folder(lab):
-    listed = dict(line.split(maxsplit=1) for line in lab.hlab("jobs").stdout.splitlines())
+def test_jobs_lists_every_folder(installed):
+    listed = dict(line.split(maxsplit=1) for line in installed.hlab("jobs").stdout.splitlines())
     assert list(listed) == sorted(folder.name for folder in assets.JOBS.iterdir())
     assert listed["java-wordcount"].startswith("Count words with Hadoop's own Java API")
     assert listed["pagerank"].startswith("PageRank")
 
 
-def test_help_gives_the_notes_and_options(lab):
-    shown = lab.hlab("run", "yearly-usage", "--help").stdout
+def test_help_gives_the_notes_and_options(installed):
+    shown = installed.hlab("run", "yearly-usage", "--help").stdout
     assert "36.25" in shown
     assert "--stated-above" in shown
 
 
 @pytest.mark.parametrize("name", OTHER_KINDS)
-def test_running_a_job_of_another_kind_says_what_to_type(lab, name):
-    ended = lab.hlab("run", name, "in", "out", check=False)
+def test_running_a_job_of_another_kind_says_what_to_type(installed, name):
+    ended = installed.hlab("run", name, "in", "out", check=False)
     assert ended.returncode == 2
     assert "hadoop jar " in ended.stderr
-    assert "hadoop jar " in lab.hlab("run", name, "--help").stdout
+    assert "hadoop jar " in installed.hlab("run", name, "--help").stdout
 
 
-def test_copies_pass_their_tests_until_they_are_broken(lab, tmp_path):
-    lab.hlab("new", "my counts", cwd=tmp_path)
+def test_copies_pass_their_tests_until_they_are_broken(installed, tmp_path):
+    installed.hlab("new", "my counts", cwd=tmp_path)
     for name in ["common-words", *OTHER_KINDS]:
-        lab.hlab("new", name, "--from", name, cwd=tmp_path)
-    assert "5 passed" in lab.run("pytest", cwd=tmp_path).stdout
+        installed.hlab("new", name, "--from", name, cwd=tmp_path)
+    assert "5 passed" in installed.run("pytest", cwd=tmp_path).stdout
     job = tmp_path / "my counts/job.py"
     job.write_text(job.read_text().replace("emit(word, 1)", "emit(word, 2)"))
-    ended = lab.run("pytest", "my counts", cwd=tmp_path, check=False)
+    ended = installed.run("pytest", "my counts", cwd=tmp_path, check=False)
     assert "AssertionError" in ended.stdout
 
 

@@ -68,7 +68,7 @@ def test_the_old_state_returns_if_the_new_one_does_not_start(own, snapshot, tmp_
 def test_up_returns_to_the_old_state_after_a_killed_restore(own, snapshot):
     command = [sys.executable, "-m", "hadoop_lab", "snapshot", "restore", "--yes", snapshot]
     with subprocess.Popen(command, env=own.env) as restoring:
-        assert wait_until((own.home.storage / "namenode" / "before-restore").exists, 60, 0.001)
+        assert wait_until(lambda: any(own.home.storage.glob("namenode/before-restore*")), 60, 0.001)
         os.kill(restoring.pid, signal.SIGKILL)
     assert "cut short" in own.run("start-dfs.sh", check=False).stderr
     own.hlab("up")
@@ -82,7 +82,7 @@ def test_a_restore_undoes_an_experiment_and_brings_no_code(own, snapshot, tmp_pa
     assert "hlab up -D 'mapreduce.map.env=A=b c'\n" in said and "hlab pip install six\n" in said
     assert own.home.setting("mapreduce.map.env") is None
     assert own.dfs("-cat", "lesson/é.txt").stdout == "before\n"
-    assert not list(own.home.storage.glob("*/before-restore"))
+    assert not list(own.home.storage.rglob("before-restore*"))
     own.hlab("run", "wordcount", "lesson", "restored")
     assert (own.read_parts("restored"), own.findings()) == ([b"before\t1\n"], {})
 

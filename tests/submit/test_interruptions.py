@@ -80,14 +80,14 @@ def test_the_next_run_clears_up_after_one_that_was_killed_with_its_client(mappin
         assert run_job("wordcount", "a", on_cluster=True).lines == ["a\t1"]
 
 
-def test_a_killed_local_run_leaves_no_process_and_is_swept(lab, tmp_path):
+def test_a_killed_local_run_leaves_no_process_and_is_swept(installed, tmp_path):
     (folder := tmp_path / "data").mkdir()
     (folder / "in").write_text("a")
     job = write_job(tmp_path, "import time", SLEEPS)
-    with started(lab, "--local", job, "in", "out", cwd=folder) as process:
+    with started(installed, "--local", job, "in", "out", cwd=folder) as process:
         assert process.stdout.readline() == "mapping\n"
         tasks = psutil.Process(process.pid).children(recursive=True)
-        lab.hlab("run", "--local", "wordcount", "in", "other", cwd=folder)
+        installed.hlab("run", "--local", "wordcount", "in", "other", cwd=folder)
         assert len(list(folder.glob("_hlab-*"))) == 1  # a live run's is left alone
 
     def has_ended(task):
@@ -96,9 +96,9 @@ def test_a_killed_local_run_leaves_no_process_and_is_swept(lab, tmp_path):
         return True
 
     assert wait_until(lambda: all(map(has_ended, tasks)), 20)
-    lab.hlab("run", "--local", "wordcount", "in", "out", cwd=folder)
+    installed.hlab("run", "--local", "wordcount", "in", "out", cwd=folder)
     assert sorted(os.listdir(folder)) == ["in", "other", "out"]
-    assert not os.listdir(lab.home.tmp / "runs")
+    assert not os.listdir(installed.home.tmp / "runs")
 
 
 MANY = WORDS.replace("in context.value.split()", "in map(str, range(300_000))")
@@ -107,12 +107,12 @@ STEPS = "def steps(job): job.write_records([(n, n) for n in range(300_000)])"
 
 @pytest.mark.skipif(os.geteuid(), reason="mounting a small disk needs root")
 @pytest.mark.parametrize("parts", [[MANY], [MANY, SUM], [STEPS]], ids=["output", "sort", "steps"])
-def test_a_full_disk_under_local_is_named_with_its_folder(lab, tmp_path, parts):
+def test_a_full_disk_under_local_is_named_with_its_folder(installed, tmp_path, parts):
     (disk := tmp_path / "disk").mkdir()
     (tmp_path / "in").write_text("a")
     script = 'mount -t tmpfs -o size=256k none "$0" && { "$@"; echo "$? left: $(ls -A "$0")"; }'
     words = [sys.executable, "-m", "hadoop_lab", "run", "--local", write_job(tmp_path, *parts)]
     isolated = ["unshare", "--mount", "sh", "-c", script, disk]
-    ended = run(*isolated, *words, tmp_path / "in", disk / "out", env=lab.env)
+    ended = run(*isolated, *words, tmp_path / "in", disk / "out", env=installed.env)
     assert ended.stdout == "1 left: \n" and "Traceback" not in ended.stderr
     assert f"Cannot write in {disk}: No space left on device" in ended.stderr

@@ -13,11 +13,11 @@ from tests.jobkit import WORDS, write_job
 
 
 @pytest.fixture
-def local(lab, tmp_path):
+def local(installed, tmp_path):
     (tmp_path / "in").mkdir()
     for name in ("a", "b", "c,d"):
         (tmp_path / "in" / f"{name}.txt").write_text(name)
-    return lambda *words: lab.hlab("run", "--local", *words, cwd=tmp_path, check=False)
+    return lambda *words: installed.hlab("run", "--local", *words, cwd=tmp_path, check=False)
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,7 @@ def local(lab, tmp_path):
         (["in/c,d.txt"], "c,d"),
     ],
 )
+@pytest.mark.quick
 def test_several_inputs_commas_and_globs(local, tmp_path, inputs, words):
     assert local("wordcount", *inputs, "out").returncode == 0
     assert (tmp_path / "out/part-r-00000").read_text().split()[::2] == words.split()
@@ -84,7 +85,8 @@ def test_a_missing_input_says_where_it_is(lab, local, tmp_path):
     assert ended.returncode == 1
     assert re.search("in/a.txt is not in HDFS .* read it as file:in/a.txt", ended.stderr)
     assert re.search("nowhere is not in HDFS .* not on the local file system either", ended.stderr)
-    assert "It is in HDFS" in local("wordcount", folder, "out").stderr
+    ended = lab.hlab("run", "--local", "wordcount", folder, "out", cwd=tmp_path, check=False)
+    assert "It is in HDFS" in ended.stderr
 
 
 def test_paths_in_hdfs(lab):
@@ -106,9 +108,10 @@ def test_paths_in_hdfs(lab):
 
 
 @pytest.fixture(params=["local", "cluster"])
-def here_or_in_hdfs(request, lab, tmp_path):
+def here_or_in_hdfs(request, lab_for, tmp_path):
     """Runs jobs on a folder of files, and gives that folder's files afterwards."""
-    is_local, folder = request.param == "local", lab.new_folder()
+    lab = lab_for(["--local"] * (is_local := request.param == "local"))
+    folder = "folder" if is_local else lab.new_folder()
 
     class Place:
         @staticmethod
@@ -134,6 +137,36 @@ def here_or_in_hdfs(request, lab, tmp_path):
             return {str(file.relative_to(copy)): file.read_text() for file in found}
 
     return Place
+
+
+TREE = ("a", "b", "d/c", "d/e/f", "d/_g", "d/.h", "d/_i/j", "k[1]")
+
+
+@pytest.mark.parametrize(
+    ("inputs", "read"),
+    [
+        (["~in"], "a b d/c d/e/f k[1]"),
+        (["~in/d/_g", "~in/d/_i"], "d/_g d/_i/j"),  # what is named is not hidden
+        (["~in/d/*"], "d/c d/e/f"),
+        (["~in/[^a]", "~in/k[1]"], "b d/c d/e/f k[1]"),
+        (["~in/a,~in/{a,a,b}"], "a a b"),
+        (["~in/{d/c,d}"], "d/c d/c d/e/f"),  # braces around a slash are separate patterns
+    ],
+)
+def test_both_file_systems_are_walked_alike(here_or_in_hdfs, inputs, read):
+    here_or_in_hdfs.write({f"in/{name}": name for name in TREE})
+    ended = here_or_in_hdfs.run("wordcount", *inputs, "~out")
+    assert ended.returncode == 0, ended.stderr
+    expected = "".join(f"{name}\t{count}\n" for name, count in Counter(read.split()).items())
+    assert here_or_in_hdfs.files()["out/part-r-00000"] == expected
+
+
+def test_hlab_blocks_walks_as_a_job_does(lab):
+    folder = lab.new_folder()
+    for name in TREE:
+        lab.hdfs.write(f"{folder}/{name}", b"x")
+    listed = re.findall(rf"{folder}/(\S+): 1 bytes", lab.hlab("blocks", folder).stdout)
+    assert listed == ["a", "b", "d/c", "d/e/f", "k[1]"]
 
 
 def test_overwrite_replaces_nothing_that_a_job_did_not_write(here_or_in_hdfs):

@@ -91,13 +91,14 @@ def test_a_default_that_is_spelt_out_needs_no_java(run_job):
 
 
 @here_and_on_cluster
-def test_records_written_by_steps_follow_the_output_properties(lab, tmp_path, on_cluster):
+def test_records_written_by_steps_follow_the_output_properties(lab_for, tmp_path, on_cluster):
     steps = "def steps(job): job.write_records([('b', 1), *job.step(job.input, None)])"
     (tmp_path / "in").write_text("a")
     chosen = ["output.basename=_x", "output.textoutputformat.separator=,"]
     chosen.append("fileoutputcommitter.marksuccessfuljobs=false")
     words = [f"-Dmapreduce.{it}" for it in chosen] + ["--local"] * (not on_cluster)
-    lab.hlab("run", *words, write_job(tmp_path, steps), "file:in", "file:out", cwd=tmp_path)
+    job = write_job(tmp_path, steps)
+    lab_for(words).hlab("run", *words, job, "file:in", "file:out", cwd=tmp_path)
     written = {file.name: file.read_text() for file in (tmp_path / "out").iterdir()}
     assert written == {"_x-r-00000": "b,1\n0,a\n"}
 

@@ -10,12 +10,12 @@ COMBINER = "class Combiner(Reducer): pass"
 
 
 @pytest.fixture
-def trace(lab, tmp_path):
+def trace(lab_for, tmp_path):
     (tmp_path / "text").write_text("b a b\nc b\n")
 
     def run(*options, parts=(WORDS, SUM, COMBINER)):
         job, paths = write_job(tmp_path, *parts), ("file:text", "file:out")
-        ran = lab.hlab("run", "--overwrite", *options, job, *paths, cwd=tmp_path)
+        ran = lab_for(options).hlab("run", "--overwrite", *options, job, *paths, cwd=tmp_path)
         return [" ".join(line.split()) for line in ran.stdout.splitlines()]
 
     return run

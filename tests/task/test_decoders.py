@@ -5,10 +5,12 @@ HLAB_FUZZ_EXAMPLES=20000 makes this a longer run.
 
 import contextlib
 import csv
+import hashlib
 import io
 import json
 import os
 import zipfile
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -25,11 +27,12 @@ from hadoop_lab.errors import LabError
 from hadoop_lab.snapshot import archive
 from hadoop_lab.task import pickled
 from hadoop_lab.task.spec import DELIMITER, ENCODING, JobError
+from tests.support import examples
 from tests.task.test_lines import read
 
 seeded = settings(
     derandomize=True,
-    max_examples=int(os.environ.get("HLAB_FUZZ_EXAMPLES", 200)),
+    max_examples=int(os.environ.get("HLAB_FUZZ_EXAMPLES", examples(200))),
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),
@@ -104,13 +107,15 @@ def test_an_edited_site_file(content):
 
 @pytest.fixture(scope="module")
 def snapshot(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("fuzz")
-    (folder / "current").mkdir()
-    (folder / "current" / "VERSION").write_text("version")
-    archive.write(
-        folder / "whole", archive.Manifest("me", SAVED.overrides, [], {}), {"namenode": folder}
-    )
-    return folder / "whole"
+    manifest = asdict(archive.Manifest("me", SAVED.overrides, [], {})) | {"format": archive.FORMAT}
+    manifest["files"] = {"namenode/current/VERSION": hashlib.sha256(b"version").hexdigest()}
+    with zipfile.ZipFile(
+        file := tmp_path_factory.mktemp("fuzz") / "whole", "w", zipfile.ZIP_DEFLATED
+    ) as whole:
+        whole.writestr("namenode/current/VERSION", "version")
+        whole.writestr(archive.MANIFEST, json.dumps(manifest))
+    assert archive.verify(file).user == "me"
+    return file
 
 
 @seeded
@@ -120,13 +125,14 @@ def test_a_snapshot(snapshot, data):
         manifest = data.draw(with_one_part_replaced(json.loads(whole.read(archive.MANIFEST))))
         copy.writestr(archive.MANIFEST, json.dumps(manifest))
         copy.writestr("namenode/current/VERSION", "version")
-    file, target = snapshot.with_name("changed"), snapshot.with_name("unpacked")
+    file = snapshot.with_name("changed")
     for content in (data.draw(mutated(snapshot.read_bytes())), other.getvalue()):
         file.write_bytes(content)
         with contextlib.suppress(LabError):
             archive.unpacked_size(file)
-            archive.unpack(file, archive.verify(file), {"namenode": target})
-            assert (target / "current" / "VERSION").read_text() == "version"
+            (name,) = archive.verify(file).files
+            with zipfile.ZipFile(file) as accepted:
+                assert (name, accepted.read(name)) == ("namenode/current/VERSION", b"version")
 
 
 @seeded

@@ -15,8 +15,9 @@ from hadoop_lab.task.ordering import Descending, ordered
 from hadoop_lab.task.packing import Buffer, unpack
 from hadoop_lab.task.partitioning import canonical_pickle
 from hadoop_lab.task.spec import MB, JobError
+from tests.support import examples
 
-seeded = settings(derandomize=True, max_examples=300, deadline=None, database=None)
+seeded = settings(derandomize=True, max_examples=examples(300), deadline=None, database=None)
 Point = namedtuple("Point", "x y")
 Colour = enum.Enum("Colour", "RED GREEN")
 

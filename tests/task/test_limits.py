@@ -28,18 +28,18 @@ def refusal(lab, *arguments, **options):
         ),
     ],
 )
-def test_what_a_job_emits(lab, tmp_path, emit, said):
+def test_what_a_job_emits(installed, tmp_path, emit, said):
     (tmp_path / "in").write_text("a\n")
     job = write_job(tmp_path, WORDS.replace("emit(word, 1)", emit), SUM)
-    assert said in refusal(lab, "run", "--local", job, "in", "out", cwd=tmp_path)
+    assert said in refusal(installed, "run", "--local", job, "in", "out", cwd=tmp_path)
 
 
-def test_an_endless_line(lab, tmp_path):
+def test_an_endless_line(installed, tmp_path):
     (tmp_path / "in.gz").write_bytes(gzip.compress(b"a" * (1 << 24)) * 500)  # 8 GB
-    said = refusal(lab, "run", "--local", "wordcount", "in.gz", "out", cwd=tmp_path)
+    said = refusal(installed, "run", "--local", "wordcount", "in.gz", "out", cwd=tmp_path)
     assert "longer than the limit of 32 MB" in said
 
 
-def test_more_workers_than_the_budget_holds(lab):
-    assert "9 workers need" in refusal(lab, "up", "--workers", "9", "--memory", "4g")
-    assert "takes 1 to 9" in refusal(lab, "up", "--workers", "1000000000")
+def test_more_workers_than_the_budget_holds(installed):
+    assert "9 workers need" in refusal(installed, "up", "--workers", "9", "--memory", "4g")
+    assert "takes 1 to 9" in refusal(installed, "up", "--workers", "1000000000")

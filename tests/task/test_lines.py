@@ -18,6 +18,7 @@ from hadoop_lab.task import file_formats
 from hadoop_lab.task import lines as module
 from hadoop_lab.task.lines import Lines
 from hadoop_lab.task.spec import DELIMITER, ENCODING, RECORD_LIMIT, JobError, Piece
+from tests.support import examples
 
 
 def read(data, cuts=(), name="a.txt", conf=None, raw=False):
@@ -34,7 +35,7 @@ def texts(*arguments, **keywords):
     return [line for _, line in read(*arguments, **keywords)]
 
 
-@settings(derandomize=True, max_examples=500, deadline=None, database=None)
+@settings(derandomize=True, max_examples=examples(500), deadline=None, database=None)
 @given(
     st.lists(st.sampled_from([b"a", b"\r", b"\n", b"\r\n", b"\xe9", b"\x0c", "\u2028".encode()])),
     st.sets(st.integers(0, 30)),
@@ -96,7 +97,7 @@ def test_what_is_not_text_is_named(data, name, message):
 CODECS = {"a.gz": gzip.compress, "a.bz2": bz2.compress, "a.deflate": zlib.compress}
 
 
-@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@settings(derandomize=True, max_examples=examples(150), deadline=None, database=None)
 @given(
     st.sampled_from(list(CODECS)),
     st.lists(st.lists(st.text("ab é", max_size=40), max_size=9), min_size=1, max_size=4),

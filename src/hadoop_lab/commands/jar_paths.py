@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from hadoop_lab import output
+from hadoop_lab import file_uris, output
 from hadoop_lab.cluster.plan.home import Home
 
 TESTS = "mapreduce/hadoop-mapreduce-client-jobclient-*-tests.jar"
@@ -36,7 +36,7 @@ def with_kits_jars(home: Home, arguments: list[str]) -> list[str]:
 
 def _existing(home: Home, path: str) -> str:
     is_elsewhere = re.match(r"(?!file:)\w+://", path)
-    if is_elsewhere or os.path.exists(re.sub("^file:(//)?", "", path)):
+    if is_elsewhere or os.path.exists(file_uris.plain(path)):
         return path
     if not (jar := _stand_in(home, path)):
         return path

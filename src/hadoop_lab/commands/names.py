@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from hadoop_lab import file_uris
 from hadoop_lab.commands.arguments import generic_length
 from hadoop_lab.errors import MisuseError
 
@@ -99,8 +100,7 @@ def _local_faults(word: str, is_source: bool) -> Iterator[str]:
 
 def local_path(word: str) -> str:
     """The file that is meant. Hadoop's own spelling, my%20data.txt, still works."""
-    scheme = re.match(SCHEME, word)
-    path = word[scheme.end() :] if scheme and word.startswith("file:") else word
+    path = file_uris.plain(word)
     if "%" not in path or os.path.lexists(path):
         return path
     from urllib.parse import unquote

@@ -8,7 +8,7 @@ import signal
 import sys
 from pathlib import Path
 
-from hadoop_lab import output
+from hadoop_lab import file_uris, output
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.commands import readiness
 from hadoop_lab.commands.arguments import GENERIC
@@ -76,7 +76,7 @@ def _sent_files(options: list[Option]) -> dict[str, Path | None]:
     sent: dict[str, Path | None] = {}
     listed = [*_values(options, "-files"), *_values(options, "-cacheFile")]
     for entry in (*_values(options, "-file"), *filter(None, ",".join(listed).split(","))):
-        path, _, link = re.sub("^file:(//)?", "", entry).partition("#")
+        path, _, link = file_uris.plain(entry).partition("#")
         sent[link or os.path.basename(path)] = Path(path) if os.path.isfile(path) else None
     return sent
 

@@ -35,10 +35,17 @@ def cluster() -> Iterator[testing.Cluster]:
 
 
 @pytest.fixture(scope="session")
-def hlab_home(request: pytest.FixtureRequest) -> Home:
-    """An install whose Python runs local jobs. Its cluster need not be up."""
-    is_installed = Home().job_python.exists() or Home().docker
-    return Home() if is_installed else request.getfixturevalue("cluster").home
+def hlab_home() -> Iterator[Home]:
+    """An install whose Python runs local jobs: yours, or else a new one. No daemon is started."""
+    if Home().plan_file.exists():
+        yield Home()
+        return
+    with tempfile.TemporaryDirectory(prefix="hlab-test-") as folder:
+        home = Home(Path(folder, "home").resolve())
+        try:
+            yield testing.install(home, free_offset())
+        finally:
+            testing.Cluster(home).hlab("destroy", "--yes")
 
 
 @pytest.fixture

@@ -92,6 +92,19 @@ def run_job(
         return Result(parts, CounterGroups({name: Counter(it) for name, it in groups}), console)
 
 
+def install(home: Home, port_offset: int) -> Home:
+    """All that hlab up writes, with no daemon started."""
+    from hadoop_lab.cluster import forms
+    from hadoop_lab.cluster.plan.settings import Choices, Settings
+
+    if not home.settings_file.exists():
+        home.root.mkdir(0o700, parents=True, exist_ok=True)
+        settings = Settings(overrides=Choices(port_offset=port_offset))
+        home.settings_file.write_text(settings.dumps(), "utf-8")
+    forms.cluster_in(home).configure()
+    return Home(home.root)
+
+
 class Cluster:
     """A real HDFS and YARN."""
 

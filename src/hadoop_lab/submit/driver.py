@@ -1,8 +1,6 @@
 """Takes a job through its steps, the same way on the cluster and under --local."""
 
 import json
-import os
-import pickle
 import re
 import tempfile
 import time
@@ -16,32 +14,22 @@ from pydoop.mapreduce import pipes
 
 from hadoop_lab import flow
 from hadoop_lab import output as console
-from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 from hadoop_lab.flow.job import EmitEach, IdentityMapper
-from hadoop_lab.submit import inputs, local_files, outputs, properties, splits, step_rules, summary
-from hadoop_lab.submit.engine import Engine, File, StepPlan
+from hadoop_lab.submit import inputs, local_files, outputs, properties, step_rules, summary
+from hadoop_lab.submit.engine import Engine, File
 from hadoop_lab.submit.job import LoadedJob
-from hadoop_lab.submit.job_state import JobSource
-from hadoop_lab.submit.memory import python_mb
+from hadoop_lab.submit.planning import Planner
 from hadoop_lab.submit.request import Request
 from hadoop_lab.task import failure, pickled, text
 from hadoop_lab.task.lines import LINE_FORMATS
 from hadoop_lab.task.spec import (
-    BASENAME,
     EXTERNAL_SPLITS,
     INPUT_FORMAT,
-    MB,
-    OUTPUT_FORMAT,
     TRACE_MARK,
     Counters,
-    Piece,
-    Spec,
     Step,
-    Variation,
 )
-
-_INLINE_BYTES = MB // 4
 
 
 def run(request: Request, engine: Engine, temporary: Path) -> None:
@@ -87,15 +75,13 @@ class Source:
 class Driver:
     def __init__(self, job: LoadedJob, engine: Engine, temporary: Path) -> None:
         self.job, self.engine, self.temporary = job, engine, temporary
-        self.home, request = Home(), job.request
-        self.code = JobSource(job.entry.module, job.files)
-        site = self.home.plan.properties
-        own = properties.with_current_names(request.properties)
-        self.properties = properties.of_job(site, own, request.local)
-        self.conf = {**site, **self.properties}
-        self.reducers = request.reducers
-        if self.reducers is None and properties.REDUCES in own:
-            self.reducers = properties.number(self.conf, properties.REDUCES, 1)
+        self.planner = planner = Planner(job, engine, temporary)
+        self.properties, self.conf, self.reducers = (
+            planner.properties,
+            planner.conf,
+            planner.reducers,
+        )
+        request = job.request
         *words, output = job.paths
         found = inputs.find(engine, words, self.properties)
         every = [file for listing in found for file in listing.files]
@@ -168,19 +154,17 @@ class Driver:
         result = self._next_result(final)
         title = f"{self.job.name} step {self.steps} ({name})" if name else self.job.name
         files = [file for source in sources for file in self._files(source)]
-        planned = self._splits(files, step, maps_write_output=final and not reducers)
         paths = [path for source in sources for path in self._input_paths(source)]
-        conf = self._step_properties(files, planned, paths, reducers, final)
-        spec = self._spec(step, conf, bool(name), final)
-        large = {} if spec.files else self.job.files
-        plan = StepPlan(title, spec, large, files, planned, paths, reducers, result.folder)
+        plan = self.planner.plan(
+            title, step, files, paths, reducers, result.folder, is_sent=bool(name), final=final
+        )
         outcome = self.engine.run(plan)
         if not (step and step.sampling):  # which maps the same records again
             self.totals.update(outcome.counters)
-            if spec.trace:
+            if plan.spec.trace:
                 from hadoop_lab.submit import trace
 
-                console.result("\n".join(trace.describe(title, outcome.notes, spec.trace_key)))
+                console.result("\n".join(trace.describe(title, outcome.notes, plan.spec.trace_key)))
             for line in summary.describe(outcome.counters, reducers):
                 console.progress(line)
             notes = (note for note in outcome.notes if not note.startswith(TRACE_MARK))
@@ -200,57 +184,12 @@ class Driver:
         weakref.finalize(source, self.unused.append, source.folder)
         return source
 
-    def _splits(
-        self, files: list[File], step: Step | None, maps_write_output: bool
-    ) -> list[list[Piece]] | None:
-        """None leaves them, and the reading, to a Java InputFormat."""
-        reads_input = any(not file.is_pickled for file in files)
-        step_rules.check(step, self.properties, reads_input, any(file.is_pickled for file in files))
-        if uri := self.conf.get(EXTERNAL_SPLITS):
-            return self._external_splits(uri)
-        if INPUT_FORMAT in self.properties and reads_input:
-            return None
-        reading = step_rules.reading(step, self.code, self.properties, maps_write_output)
-        return splits.plan_splits(files, self.conf, self.home.plan.workers, reading)
-
-    def _external_splits(self, uri: str) -> list[list[Piece]]:
-        listing = self.engine.find(uri, False)
-        if len(listing.files) != 1:
-            raise LabError(f"{EXTERNAL_SPLITS} is {uri}, which is not a file.")
-        copy = self.engine.fetch(listing.files[0].path, self.temporary / "splits")
-        (file,) = self.engine.bring_in(listing.files, True)
-        return splits.external_splits(file, copy.read_bytes())
-
     def _input_paths(self, source: Source) -> Sequence[str]:
         files = self._files(source)
         is_as_named = source.roots and all(file.path == file.name for file in files)
         paths = source.roots if is_as_named else [file.path for file in files]
         # Hadoop reads a path as often as it is named. Only the kit's reader gets files joined.
         return paths if is_as_named or self.others_read else list(dict.fromkeys(paths))
-
-    def _step_properties(
-        self,
-        files: list[File],
-        planned: list[list[Piece]] | None,
-        paths: list[str],
-        reducers: int,
-        final: bool,
-    ) -> dict[str, str]:
-        conf = self.properties | {
-            properties.REDUCES: str(reducers),
-            properties.INPUT_DIR: ",".join(path.replace(",", "\\,") for path in paths),
-            "mapreduce.input.fileinputformat.numinputfiles": str(len(files)),
-        }
-        if planned is None:
-            conf.pop("mapreduce.job.maps", None)
-            # A MapFile is a folder, of which Hadoop's formats read only one file.
-            has_map_files = {"data", "index"} <= {os.path.basename(file.name) for file in files}
-            conf.setdefault(properties.RECURSIVE, str(not has_map_files).lower())
-        else:
-            conf["mapreduce.job.maps"] = str(sum(map(len, planned)))
-        if not final:  # a name that starts with _ would hide the records from the next step
-            conf[BASENAME] = "part"
-        return conf
 
     def files(self, source: Source) -> list[tuple[str, Source]]:
         return [(file.name, Source([file])) for file in self._files(source)]
@@ -264,27 +203,6 @@ class Driver:
             parts = (file for file in listing.files if _is_part(file.name))
             source.files = [file._replace(is_pickled=True) for file in parts]
         return source.files
-
-    def _spec(self, step: Step | None, conf: dict[str, str], is_sent: bool, final: bool) -> Spec:
-        job, request = self.job, self.job.request
-        is_small = sum(path.stat().st_size for path in job.files.values()) <= _INLINE_BYTES
-        cache_mb = properties.number(self.conf, "mapreduce.task.io.sort.mb", 100)
-        return Spec(
-            entry=job.entry,
-            files={name: path.read_bytes() for name, path in job.files.items() if is_small},
-            options=job.pickled_options,
-            properties=conf,
-            step=pickle.dumps(step) if is_sent else None,
-            output="pickled" if not final else "java" if OUTPUT_FORMAT in conf else "text",
-            # A mapper with a combiner has two buffers, and sizes in them are estimates.
-            buffer_bytes=min(cache_mb, python_mb(self.conf, "map") // 6) * MB,
-            environment=request.environment,
-            left_behind=job.left_behind,
-            shares_process=step_rules.shares_process(step, self.code),
-            trace=request.trace or request.trace_key is not None,
-            trace_key=request.trace_key,
-            variation=Variation(*request.variation) if request.variation else None,
-        )
 
     def read(self, source: Source) -> Iterator[tuple[Any, Any]]:
         with tempfile.TemporaryDirectory(dir=self.temporary) as spare:

@@ -8,19 +8,16 @@ import shutil
 from pathlib import Path
 
 from hadoop_lab.errors import LabError
+from hadoop_lab.file_uris import SCHEME as SCHEME
+from hadoop_lab.file_uris import plain as plain
 from hadoop_lab.submit.engine import File, Listing, Published
 from hadoop_lab.submit.leftovers import RunFolder
 
-SCHEME = "file:"
 _ORIGIN = os.getcwd()  # the driver moves to the job's folder
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"^file:(//(localhost)?(?=/))?", "", name)
-
-
 def to_path(name: str) -> Path:
-    return Path(os.path.normpath(os.path.join(_ORIGIN, _plain(name))))
+    return Path(os.path.normpath(os.path.join(_ORIGIN, plain(name))))
 
 
 def locate(name: str) -> tuple[str, bool]:
@@ -53,7 +50,7 @@ def _order_in_hdfs(path: Path) -> list[int]:
 def find(pattern: str, glob: bool, block_size: int) -> Listing:
     if glob:
         # Hadoop takes braces around a slash as separate patterns, so a file can match twice.
-        separate = _alternatives(_plain(pattern).replace("[^", "[!"), "/")
+        separate = _alternatives(plain(pattern).replace("[^", "[!"), "/")
         matches = sorted(match for each in separate for match in _matches(each))
     else:
         matches = [to_path(pattern)] if os.path.exists(to_path(pattern)) else []

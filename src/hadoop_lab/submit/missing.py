@@ -1,8 +1,8 @@
 """An input that is not there: where we looked, and whether the other file system has it."""
 
-import re
 import shlex
 
+from hadoop_lab import file_uris
 from hadoop_lab.submit import local_files
 from hadoop_lab.submit.engine import Engine
 
@@ -21,7 +21,7 @@ def not_on_this_machine(path: str, cluster: Engine | None) -> str:
     fault = f"The input {path} is not on the local file system ({local_files.to_path(path)})."
     if cluster is None:
         return f"{fault} HDFS is not running, so it was not searched."
-    plain = re.sub(r"^file:(//)?", "", path)
+    plain = file_uris.plain(path)
     if ":" not in plain and cluster.find(plain, True).matched:
         return f"{fault} It is in HDFS: name it {shlex.quote(plain)}, without --local."
     return f"{fault} It is not in HDFS either."

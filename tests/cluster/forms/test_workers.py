@@ -68,6 +68,6 @@ def test_a_busy_datanode_still_takes_a_copy_from_another(cluster):
         datanode.suspend()
     cluster.hdfs.set_replication(path, 3)
     for datanode in paused:
-        time.sleep(4)
+        time.sleep(4)  # the fault itself: the sender has finished long before this one accepts
         datanode.resume()
     assert wait_until(lambda: copies() == 3, 8, interval=0.2)  # before the NameNode asks again

@@ -8,13 +8,13 @@ import stat
 import subprocess
 import sys
 import tempfile
-import time
 
 import psutil
 import pytest
 
 from hadoop_lab.cluster.base.network import free_offset
 from hadoop_lab.cluster.base.processes import cluster_pids
+from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node import web
 from tests.support import CHECKOUT, Lab, examples_jar, run
 
@@ -78,10 +78,7 @@ def test_nothing_listens_beyond_loopback_even_during_a_job(lab):
     with subprocess.Popen(pipes, env=lab.env, stderr=subprocess.PIPE, text=True) as client:
         job = next(line.split()[-1] for line in client.stderr if "Running job:" in line)
         try:
-            deadline = time.monotonic() + 90
-            while not any(map(is_waiting_mapper, cluster_pids(lab.root))):
-                assert time.monotonic() < deadline
-                time.sleep(0.2)
+            assert wait_until(lambda: any(map(is_waiting_mapper, cluster_pids(lab.root))), 90, 0.2)
             busy = listeners(lab)
         finally:
             lab.run("yarn", "application", "-kill", job.replace("job", "application"))

@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 from hadoop_lab.cluster.base import hardware
 from hadoop_lab.cluster.plan import memory
 from hadoop_lab.errors import LabError
+from tests.support import examples
 
 GB = 1 << 30
 
 
-@settings(derandomize=True, max_examples=300)
+@settings(derandomize=True, max_examples=examples(300))
 @given(st.integers(2816, 1 << 17), st.sampled_from([None, 256, 700, 768]), st.integers(1, 9))
 def test_masters_always_leave_room_for_the_largest_task(budget_mb, map_mb, workers):
     assume(budget_mb >= memory.least_budget(True, workers, workers))

@@ -20,7 +20,7 @@ def test_sorting_spills_and_merges_in_several_passes(tmp_path):
     assert list(zip(flat[::2], flat[1::2], strict=True)) == sorted(pairs, key=lambda pair: pair[0])
 
 
-def test_print_and_breakpoint_reach_the_console_without_a_jvm(lab, tmp_path):
+def test_print_and_breakpoint_reach_the_console_without_a_jvm(installed, tmp_path):
     mapper = """
     import psutil
     class Mapper(api.Mapper):
@@ -33,7 +33,7 @@ def test_print_and_breakpoint_reach_the_console_without_a_jvm(lab, tmp_path):
     (tmp_path / "in").write_text("hello\n")
     job = write_job(tmp_path, mapper)
     typed = "p context.value.upper()\nc\n"
-    ended = lab.hlab("run", "--local", job, "in", "out", cwd=tmp_path, input=typed)
+    ended = installed.hlab("run", "--local", job, "in", "out", cwd=tmp_path, input=typed)
     assert "processes: 1 jvm: False" in ended.stdout and "'HELLO'" in ended.stdout
     assert sorted(os.listdir(tmp_path / "out")) == ["_SUCCESS", "part-m-00000"]
 
@@ -46,10 +46,10 @@ def test_print_and_breakpoint_reach_the_console_without_a_jvm(lab, tmp_path):
         "mapreduce.input.pathFilter.class=org.example.Format",
     ],
 )
-def test_java_classes_are_refused_by_name(lab, tmp_path, setting):
+def test_java_classes_are_refused_by_name(installed, tmp_path, setting):
     (tmp_path / "in").write_text("a")
     words = ["run", "--local", "-D", setting, "wordcount", "in", "out"]
-    ended = lab.hlab(*words, cwd=tmp_path, check=False)
+    ended = installed.hlab(*words, cwd=tmp_path, check=False)
     assert ended.returncode == 2 and "org.example.Format needs Java" in ended.stderr
     assert os.listdir(tmp_path) == ["in"]
 

@@ -1,0 +1,229 @@
+"""What users type gives the same result on every form of cluster. The tests run in order."""
+
+import json
+import random
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from hadoop_lab.cluster.base.network import free_offset
+from tests import forms
+from tests.support import Lab
+
+slow = pytest.mark.slow
+NOISE = random.Random(1).randbytes(3_000_000)
+COUNTS = "be\t2\nnot\t1\nor\t1\nto\t2\n"
+
+
+@pytest.fixture(scope="module", params=["one-machine", "ssh", "docker"])
+def form(request, cache):
+    """A cluster of one worker, whose `resize` takes a number of workers."""
+    if request.param == "ssh":
+        with forms.ssh_machines(["master", "worker1", "worker2"]) as machines:
+
+            def hosts(workers):
+                names = ["worker1", "worker2"][:workers]
+                return ["-i", machines.inventory(names, hlab_memory="3g")]
+
+            yield from running(forms.Controller(machines), hosts)
+        return
+    options = ["--port-offset", free_offset(), "--memory", "6g"]
+    with tempfile.TemporaryDirectory(prefix="hlab-test-") as folder:
+        made = Lab(f"{folder}/home")
+        if request.param == "one-machine":
+            yield from running(made, lambda workers: [*options, "--workers", workers])
+            return
+        with forms.docker():
+            yield from running(made, lambda workers: [*options, "--docker", "--workers", workers])
+
+
+def running(made, options_for):
+    made.resize = lambda workers: made.hlab("up", *options_for(workers))
+    try:
+        made.resize(1)
+        yield made
+    finally:
+        made.hlab("destroy", "--yes")
+
+
+@pytest.fixture
+def sh(form, tmp_path):
+    (tmp_path / "my text.txt").write_text("to be or not to be\n")
+
+    def type_in(lines, **options):
+        return form.run("bash", "-eo", "pipefail", "-c", lines, cwd=tmp_path, **options)
+
+    return type_in
+
+
+def status(form):
+    return json.loads(form.hlab("status", "--json", check=False).stdout)
+
+
+def named(form, kind):
+    return [name for name in status(form)["daemons"] if name.startswith(kind)]
+
+
+def starts(form, daemon):
+    return form.hlab("logs", daemon).stdout.count("STARTUP_MSG: Starting")
+
+
+def test_up_means_usable(form):
+    assert status(form)["usable"]
+    assert form.findings() == {}
+
+
+def test_files_go_in_and_come_back(sh, tmp_path):
+    (tmp_path / "noise").write_bytes(NOISE)
+    sh('hdfs dfs -put "my text.txt" text; hdfs dfs -put noise; hdfs dfs -get noise copy')
+    assert (tmp_path / "copy").read_bytes() == NOISE
+    assert "my text.txt" in sh(f"hdfs dfs -ls file:{tmp_path}").stdout
+
+
+def test_a_job_runs_on_the_cluster_and_locally(sh, tmp_path):
+    sh("hlab new mine; hlab run mine text counts; hlab run --local mine my*.txt here")
+    assert sh("hdfs dfs -cat 'counts/part-*'").stdout == COUNTS
+    assert (tmp_path / "here" / "part-r-00000").read_text() == COUNTS
+
+
+def test_a_log_can_be_followed(form):
+    command = form.command(sys.executable, "-m", "hadoop_lab", "logs", "-f", "-n1", "namenode")
+    with subprocess.Popen(command, env=form.env, stdout=subprocess.PIPE, text=True) as following:
+        assert following.stdout.readline()
+        form.dfs("-put", "-", "written-later", input="x")
+        assert any("written-later" in line for line in following.stdout)
+        following.send_signal(signal.SIGINT)
+    assert following.returncode == 130
+
+
+def test_growing_copies_the_blocks(form):
+    form.resize(2)
+    assert ", ".join(named(form, "datanode")) in form.hlab("blocks", "noise").stdout
+    assert len(status(form)["nodemanagers"]) == 2
+
+
+def test_down_and_up_keep_the_data(form):
+    form.hlab("down")
+    assert {it["state"] for it in status(form)["daemons"].values()} == {"stopped"}
+    assert "hlab up" in form.dfs("-ls", check=False).stderr
+    assert list(form.findings()) == ["down"]
+    form.hlab("up")
+    assert form.dfs("-cat", "noise", text=False).stdout == NOISE
+
+
+@slow
+def test_the_sbin_scripts_reach_every_node(form, sh):
+    last = named(form, "datanode")[-1]
+    assert sh(f"hadoop-daemon.sh stop {last}").stdout == f"{last}: stopped\n"
+    assert f"{last} is stopped" in form.findings()["daemon"]
+    assert f"{last}: started" in sh("start-dfs.sh").stdout
+    sh("stop-yarn.sh")
+    states = {name: it["state"] for name, it in status(form)["daemons"].items()}
+    assert {states[name] for name in named(form, "nodemanager")} == {"stopped"}
+    assert states["namenode"] == "running"
+    sh("start-yarn.sh")
+    assert status(form)["usable"]
+
+
+@slow
+def test_a_hand_edit_is_saved_and_restarts_only_its_readers(form, sh):
+    file, name = form.home.conf / "hdfs-site.xml", "dfs.datanode.handler.count"
+    added = f"<property><name>{name}</name><value>7</value></property></configuration>"
+    before = {it: starts(form, it) for it in ("namenode", *named(form, "datanode"))}
+    file.write_text(file.read_text().replace("</configuration>", added))
+    assert "edits" in form.findings()
+    assert f"Saved your edit: {name}=7" in form.hlab("up").stderr
+    assert {it: starts(form, it) - count for it, count in before.items()} == {
+        it: int(it != "namenode") for it in before
+    }
+    assert sh(f"hdfs getconf -confKey {name}").stdout == "7\n"
+
+
+@slow
+def test_java_streaming_and_pytest_work_from_the_users_shell(sh, tmp_path):
+    sh("hlab new java --from java-wordcount; hlab new mine; pytest -q mine")
+    sh('cd java; javac -cp "$(hadoop classpath)" WordCount.java; jar cf wc.jar *.class')
+    sh("hadoop jar java/wc.jar WordCount text by-java")
+    assert sh("hdfs dfs -cat 'by-java/part-*'").stdout == COUNTS
+    (tmp_path / "up.py").write_text("import sys\nprint(sys.stdin.read().upper().strip())\n")
+    sh("mapred streaming -files up.py -mapper up.py -numReduceTasks 0 -input text -output up")
+    assert "TO BE OR NOT TO BE" in sh("hdfs dfs -cat 'up/part-*'").stdout
+
+
+@slow
+def test_an_added_package_reaches_the_tasks_and_a_report_shows_them(form, sh, tmp_path):
+    with zipfile.ZipFile(tmp_path / "shout-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("shout.py", "WORD = 'loud'\n")
+        wheel.writestr(
+            "shout-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: shout\nVersion: 1"
+        )
+        wheel.writestr("shout-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        wheel.writestr("shout-1.dist-info/RECORD", "")
+    sh("hlab pip install ./*.whl; hlab new loud")
+    job = tmp_path / "loud" / "job.py"
+    job.write_text(job.read_text().replace("(word, 1)", "(__import__('shout').WORD, 1)"))
+    application = re.search(r"application_\d+_\d+", sh("hlab run loud text loud").stderr)[0]
+    assert sh("hdfs dfs -cat 'loud/part-*'").stdout == "loud\t6\n"
+    assert "syslog" in sh(f"hlab logs {application}").stdout
+    report = Path(tmp_path, sh("hlab report").stdout.strip()).read_text()
+    assert application.removeprefix("application") in report
+
+
+@slow
+def test_submissions_are_graded(sh, tmp_path):
+    sh("mkdir class; hlab new class/right; hlab new class/wrong")
+    job = tmp_path / "class" / "wrong" / "job.py"
+    job.write_text(job.read_text().replace("(word, 1)", "(word, 2)"))
+    (tmp_path / "expected").write_text(COUNTS)
+    rows = sh("hlab check class my*.txt --expect expected", check=False).stdout.splitlines()
+    assert [row.split(",")[:2] for row in rows[1:]] == [["right", "pass"], ["wrong", "wrong"]]
+
+
+@pytest.fixture(scope="module")
+def snapshots():
+    """One from each form so far."""
+    return []
+
+
+@slow
+def test_a_snapshot_restores_here_and_in_the_next_form(form, sh, snapshots, tmp_path):
+    sh(f"echo {len(snapshots)} | hdfs dfs -put -f - maker; hlab snapshot save {tmp_path}/saved.zip")
+    snapshots.append(tmp_path / "saved.zip")
+    sh("hdfs dfs -rm -skipTrash noise; hdfs dfs -touchz later")
+    maker = max(0, len(snapshots) - 2)
+    form.hlab("snapshot", "restore", "--yes", snapshots[maker])
+    assert form.dfs("-cat", "maker").stdout == f"{maker}\n"
+    assert form.dfs("-cat", "noise", text=False).stdout == NOISE
+    assert form.dfs("-test", "-e", "later", check=False).returncode == 1
+    assert form.findings() == {}
+
+
+@slow
+def test_shrinking_loses_no_block(form):
+    form.resize(1)
+    report = form.run("hdfs", "fsck", "/").stdout
+    assert "is HEALTHY" in report and re.search(r"Under-replicated blocks:\s+0 ", report)
+    assert form.dfs("-cat", "noise", text=False).stdout == NOISE
+
+
+@slow
+def test_a_drill_runs_beside_the_cluster(form):
+    form.hlab("down")  # which leaves the cores to the drill
+    try:
+        form.hlab("drill", "start", "corrupt-replica")
+        assert "still corrupt" in form.hlab("drill", "check", check=False).stdout
+        form.hlab("drill", "undo")
+        assert "Fixed" in form.hlab("drill", "check").stdout
+    finally:
+        form.hlab("drill", "undo", "--destroy")
+
+
+def test_destroy_leaves_nothing(form):
+    form.hlab("destroy", "--yes")
+    assert not form.root.exists()
