@@ -49,6 +49,9 @@ def running(folder: Path) -> Iterator[dict[str, str]]:
         "DOCKER_CONFIG": str(folder / "client"),
         "HLAB_BASE_IMAGE": BASE,
     }
+    if answers(variables):  # another run has started it, and will stop it
+        yield variables
+        return
     _install_compose(folder)
     options = [f"--host={variables['DOCKER_HOST']}", f"--pidfile={folder}/pid", "--ip=127.0.0.1"]
     options += [f"--data-root={folder}/data", f"--exec-root={folder}/exec"]

@@ -25,6 +25,7 @@ class Request(NamedTuple):
     trace_key: str | None = None
     variation: tuple[int, str] | None = None  # hlab check's; see task.spec.Variation
     output_name_file: str | None = None  # gets the output's full name, once it is written
+    memory_limit: int | None = None  # in bytes, for each of the run's own processes
 
     # Only Pydoop's commands set these.
     is_module: bool = False  # `job` may be a module's name
