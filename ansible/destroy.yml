@@ -16,22 +16,15 @@
         fail_msg: "Nothing was deleted. To delete without being asked: -e hlab_confirm=yes"
         quiet: true
 
-- name: Stop the cluster
-  ansible.builtin.import_playbook: stop.yml
-
-# The controller goes last, since its settings are how a second try would find the others.
-- name: Delete the cluster
-  hosts: master:workers:hlab_clients:hlab_leaving:hlab_retired
+- name: Prepare the controller
+  hosts: localhost
   gather_facts: false
-  tasks:
-    - name: Delete what the kit made on the other hosts
-      ansible.builtin.import_role:
-        name: hadoop_node
-        tasks_from: destroy
-      when: not hlab_is_controller
+  roles:
+    - hadoop_controller
 
-    - name: Delete what the kit made on the controller
-      ansible.builtin.import_role:
-        name: hadoop_node
-        tasks_from: destroy
-      when: hlab_is_controller and ansible_play_hosts_all | difference(ansible_play_hosts) | length == 0
+- name: Delete the cluster
+  hosts: hlab_cluster:hlab_leaving:hlab_retired
+  gather_facts: false
+  roles:
+    - role: hadoop_daemons
+      hadoop_daemons_state: absent

@@ -6,21 +6,9 @@
   roles:
     - hadoop_controller
 
-# They hand their logs in to the master while they stop.
-- name: Stop the workers
-  hosts: workers:!master
+- name: Stop the daemons
+  hosts: hlab_cluster
   gather_facts: false
-  tasks:
-    - name: Stop the node
-      ansible.builtin.import_role:
-        name: hadoop_node
-        tasks_from: stop
-
-- name: Stop the master
-  hosts: master:hlab_clients
-  gather_facts: false
-  tasks:
-    - name: Stop the node
-      ansible.builtin.import_role:
-        name: hadoop_node
-        tasks_from: stop
+  roles:
+    - role: hadoop_daemons
+      hadoop_daemons_state: stopped

@@ -4,6 +4,7 @@ import json
 import os
 from typing import Any
 
+from ansible import context
 from ansible.plugins.callback import CallbackBase
 
 
@@ -13,13 +14,13 @@ class CallbackModule(CallbackBase):
     CALLBACK_NAME = "hlab_phases"
 
     def v2_playbook_on_play_start(self, play: Any) -> None:
-        if "shrink" not in play.tags:  # it seldom has work, and then says so itself
+        if not set(play.tags).intersection(context.CLIARGS["skip_tags"]):
             self._display.display(play.get_name(), stderr=True)
 
     def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
         outcome = result._result
         outcome = next((item for item in outcome.get("results", ()) if item.get("failed")), outcome)
-        message = outcome.get("stderr") or f"{result.task_name}: {outcome.get('msg')}"
+        message = str(outcome.get("msg"))
         is_remote = result._host.vars.get("ansible_connection", "ssh") != "local"
         if is_remote and not result._task.delegate_to:
             message = f"{result._host.name}: {message}"

@@ -110,6 +110,12 @@ class Machines:
         attachment = ["nomaster"] if is_cut else ["master", "eth0"]
         _run(*self.inside(CONTROLLER), "ip", "link", "set", f"to-{name}", *attachment)
 
+    def share_account(self, name: str, *, of: str) -> None:
+        """The host gets another's account too, with the very same home folder, as under NFS."""
+        for file in ("passwd", "group"):
+            with (self.folder / name / file).open("a") as own:
+                own.write((self.folder / of / file).read_text().splitlines(keepends=True)[-1])
+
     def inventory(self, workers: Sequence[str], **variables: object) -> Path:
         def hosts(names: Sequence[str]) -> dict[str, object]:
             return {"hosts": {name: {"ansible_user": name} for name in names}}

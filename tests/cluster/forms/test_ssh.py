@@ -1,10 +1,8 @@
 """A master and two workers, each with its own sshd and account, from first contact to the end."""
 
 import json
-import os
 import random
 import re
-import tempfile
 import zipfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -12,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from devtools.machines import CONTROLLER, Machines
 from hadoop_lab.cluster.base.waiting import wait_until
-from hadoop_lab.cluster.install import bundle
-from tests.support import Lab, run
+from tests.ansible.runs import changed_tasks, differing_paths
+from tests.forms import Controller, ssh_machines
+from tests.support import run
 
 pytestmark = pytest.mark.slow
 
@@ -24,37 +22,22 @@ WORKERS = ["worker1", "worker2"]
 SETTINGS = {"hlab_memory": "3g"}
 
 
-class Controller(Lab):
-    def __init__(self, machines):
-        super().__init__(machines.folder / "controller-home")
-        self.machines = machines
+def rest(controller, path):
+    url = f"http://master:8088/ws/v1/cluster{path}"
+    return json.loads(controller.run("curl", "-sf", url).stdout)
 
-    def run(self, *arguments, **options):
-        return super().run(*self.machines.inside(CONTROLLER), *arguments, **options)
 
-    def playbook(self, *arguments, **options):
-        return Lab.run(self, *self.machines.playbook(*arguments), **options)
-
-    def rest(self, path):
-        return json.loads(self.run("curl", "-sf", f"http://master:8088/ws/v1/cluster{path}").stdout)
-
-    def count(self, *options):
-        output = f"counts-{random.getrandbits(32)}"
-        counters = self.machines.folder / "counters.json"
-        self.hlab("run", "--counters", counters, *options, JOB, "words", output)
-        lines = self.dfs("-cat", f"{output}/part-*").stdout.splitlines()
-        return lines, json.loads(counters.read_text())["hosts"]
+def count(controller, *options):
+    output = f"counts-{random.getrandbits(32)}"
+    counters = controller.machines.folder / "counters.json"
+    controller.hlab("run", "--counters", counters, *options, JOB, "words", output)
+    lines = controller.dfs("-cat", f"{output}/part-*").stdout.splitlines()
+    return lines, json.loads(counters.read_text())["hosts"]
 
 
 @pytest.fixture(scope="module")
 def machines(cache):
-    if os.geteuid() or not os.path.exists("/usr/sbin/sshd"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs root and sshd")
-    bundle.ensure(cache)  # the machines have no route to the package mirrors
-    with (
-        tempfile.TemporaryDirectory(prefix="hlab-hosts-") as folder,
-        Machines(Path(folder), ["master", *WORKERS, "stranger"]) as made,
-    ):
+    with ssh_machines(["master", *WORKERS, "stranger"]) as made:
         yield made
 
 
@@ -97,14 +80,13 @@ def test_every_hosts_faults_come_together_before_anything_is_written(machines, c
     assert not any(state_folder(machines, name).exists() for name in ("master", *WORKERS))
 
 
-def test_a_setting_on_one_worker_is_refused_by_name(machines, controller):
+def test_a_setting_that_hosts_must_share_is_refused_on_one_by_name(machines, controller):
     inventory = json.loads(machines.inventory(WORKERS, **SETTINGS).read_text())
     worker = inventory["all"]["children"]["workers"]["hosts"]["worker2"]
-    worker |= {"hlab_memory": "4g", "hlab_propertis": {}}
+    worker |= {"hlab_port_offset": 100}
     (machines.folder / "faulty.json").write_text(json.dumps(inventory))
     said = controller.hlab("up", "-i", machines.folder / "faulty.json", check=False).stderr
-    assert "hlab_memory differs between master and worker2" in said
-    assert "hlab_propertis is not a variable" in said
+    assert "hlab_port_offset differs between master and worker2" in said
 
 
 def test_a_host_that_does_not_answer_is_named(machines, controller):
@@ -116,9 +98,13 @@ def test_a_host_that_does_not_answer_is_named(machines, controller):
     assert "Cannot look at worker2" in refused.stderr
 
 
-def test_the_playbook_provisions_and_then_changes_nothing(machines, controller):
+def test_the_playbook_provisions_as_its_check_said_and_then_changes_nothing(machines, controller):
     inventory = machines.inventory(WORKERS, **SETTINGS)
-    controller.playbook("site.yml", "-i", inventory)
+    predicted = controller.playbook("site.yml", "-i", inventory, "--check")
+    assert not any(any(machines.home(name).iterdir()) for name in ("master", *WORKERS))
+    assert changed_tasks(controller.playbook("site.yml", "-i", inventory)) == changed_tasks(
+        predicted
+    )
     recap = controller.playbook("site.yml", "-i", inventory).stdout.split("PLAY RECAP")[1]
     assert recap.count("changed=0") == 5
     status = json.loads(controller.hlab("status", "--json").stdout)
@@ -132,10 +118,29 @@ def test_the_playbook_provisions_and_then_changes_nothing(machines, controller):
 
 
 def test_a_jobs_tasks_land_on_both_workers(controller, expected):
-    lines, hosts = controller.count("-D", "nap=2")
+    lines, hosts = count(controller, "-D", "nap=2")
     assert lines == expected
     assert set(hosts) == set(WORKERS)
     assert controller.dfs("-stat", "%r", "words/0").stdout == "2\n"
+
+
+def test_drift_on_a_worker_is_predicted_and_repaired(machines, controller):
+    root, cache = state_folder(machines, "worker1"), machines.home("worker1") / ".cache"
+    site, launcher = root / "hadoop/etc/hadoop/hdfs-site.xml", root / "hadoop/libexec/launcher"
+    jar = next(cache.glob("hadoop-lab/jars/hadoop-streaming-*.jar"))
+    right = site.read_text()
+    site.write_text(right.replace(">268435456<", ">0<"))
+    launcher.chmod(0o644)
+    (root / "kit" / "hadoop_lab").unlink()
+    jar.unlink()
+    predicted = controller.playbook("site.yml", "--check", "--diff")
+    assert differing_paths(predicted) == {site, launcher, root / "kit" / "hadoop_lab"}
+    assert not jar.exists()
+    repaired = controller.playbook("site.yml", "--diff")
+    assert differing_paths(repaired) == differing_paths(predicted)
+    assert changed_tasks(repaired) == changed_tasks(predicted)
+    assert "hlab up -D dfs.datanode.du.reserved=0" in repaired.stderr
+    assert site.read_text() == right and jar.exists()
 
 
 def test_daemons_listen_on_their_own_address_and_turn_strangers_away(machines, controller):
@@ -192,15 +197,15 @@ def test_losing_a_worker_in_mid_job_changes_no_output(machines, controller, expe
     """The killed worker holds the application master, and the partitioned one only tasks."""
 
     def are_both_busy():
-        nodes = controller.rest("/nodes?states=RUNNING")["nodes"]["node"]
+        nodes = rest(controller, "/nodes?states=RUNNING")["nodes"]["node"]
         return sum(node["numContainers"] for node in nodes) >= 4 and all(
             it["numContainers"] for it in nodes
         )
 
     with ThreadPoolExecutor() as pool:
-        counting = pool.submit(controller.count, "-D", "nap=10")
+        counting = pool.submit(count, controller, "-D", "nap=10")
         assert wait_until(are_both_busy, 120, interval=0.5)
-        (job,) = controller.rest("/apps?states=RUNNING")["apps"]["app"]
+        (job,) = rest(controller, "/apps?states=RUNNING")["apps"]["app"]
         masters = job["amHostHttpAddress"].partition(":")[0]
         if loss == "kill":
             machines.power_off(victim := masters)
@@ -246,7 +251,7 @@ def test_a_worker_leaves_with_no_block_lost(machines, controller, expected):
     assert "is HEALTHY" in report
     assert re.search(r"Under-replicated blocks:\s+0 ", report)
     assert controller.dfs("-cat", "single").stdout == "x" * (20 << 20)
-    assert controller.count()[0] == expected
+    assert count(controller)[0] == expected
 
 
 def test_stop_and_destroy_need_no_inventory(machines, controller):

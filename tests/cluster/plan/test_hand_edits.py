@@ -26,12 +26,12 @@ def edit(tmp_path):
     def decide_after(file, change, **saved):
         first = decide(host, sys.executable, {"properties": saved})
         texts = {
-            name: f"<!-- {it['stamp']} -->"
-            + site_file({entry["name"]: entry["value"] for entry in it["properties"]})
+            name: f"<!-- {it.stamp} -->"
+            + site_file({entry["name"]: entry["value"] for entry in it.properties})
             for name, it in first.plan.site_files.items()
         }
         texts[file] = change(texts[file])
-        later = {"last_plan": first.plan, "filled_storage": first.plan.storage}
+        later = {"last_plan": first.plan.as_json(), "filled_storage": first.plan.storage}
         later |= {"site_files": texts, "saved_settings": first.settings.dumps()}
         return decide(host | later, sys.executable, {})
 

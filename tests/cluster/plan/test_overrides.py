@@ -17,7 +17,7 @@ def remembering(host, decision):
 
 
 def values_in(decision, file):
-    entries = decision.plan.site_files[file]["properties"]
+    entries = decision.plan.site_files[file].properties
     return [(entry["name"], entry["value"]) for entry in entries]
 
 
@@ -36,7 +36,7 @@ def test_the_documented_values_are_the_defaults(host):
 
 def test_every_property_of_the_kit_is_real_in_its_own_file_and_has_a_reason(host):
     for file, content in planned(host).plan.site_files.items():
-        for entry in content["properties"]:
+        for entry in content.properties:
             assert properties.qualify(entry["name"]) == f"{file[:-4]}:{entry['name']}"
             assert entry["reason"]
 

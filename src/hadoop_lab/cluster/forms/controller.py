@@ -1,119 +1,106 @@
-"""The controller's steps, as the playbooks call them. They read and print JSON."""
+"""The controller's steps, as the collection's action plug-ins call them. They read and print JSON.
+
+A check on a new machine runs them on Ansible's own Python, which has only Jinja2 and PyYAML.
+"""
 
 import json
 import os
 import sys
 from dataclasses import replace
 from pathlib import Path
-
-import click
+from typing import Any
 
 from hadoop_lab import output
 from hadoop_lab.cluster.base import facts
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.base.folders import folder
 from hadoop_lab.cluster.forms.playbook import OPTIONS_VARIABLE
-from hadoop_lab.cluster.install import steps
-from hadoop_lab.cluster.node import packages
-from hadoop_lab.cluster.plan import host_variables, inventory
+from hadoop_lab.cluster.install import bundle, steps
+from hadoop_lab.cluster.node import files, layout, packages
+from hadoop_lab.cluster.plan import host_variables, inventory, shared_homes
+from hadoop_lab.cluster.plan.decide import decide
 from hadoop_lab.cluster.plan.home import Home
-from hadoop_lab.cluster.plan.node_plan import NodePlan
-from hadoop_lab.cluster.plan.settings import Settings
-from hadoop_lab.cluster.plan.topology import LOCAL_NAME, Host, master_of
+from hadoop_lab.cluster.plan.node_plan import NAME_DIRS, NodePlan
+from hadoop_lab.cluster.plan.settings import Choices, Settings
+from hadoop_lab.cluster.plan.topology import LOCAL_NAME, Host, controller_of, master_of
 from hadoop_lab.errors import LabError
 
-
-@click.group()
-def controller() -> None:
-    pass
+Json = dict[str, Any]
 
 
-@controller.command()
-@click.argument("named_home")
-def hosts(named_home: str) -> None:
-    """From the inventory's hosts, one a line after a title, to all the hosts of this run."""
-    home = Home(folder("HLAB_HOME", named_home))
-    listed = [json.loads(line) for line in sys.stdin.readlines()[1:] if line.strip()]
+def hosts(listed: list[inventory.Entry], named_home: str, named_cache: str) -> Json:
+    """From the inventory's hosts to all the hosts of this run."""
+    home, cache = Home(folder("HLAB_HOME", named_home)), Cache(folder("HLAB_CACHE", named_cache))
     saved = Settings.load(home).hosts
     entries = inventory.resolve(listed, saved)
     nodes = list(filter(inventory.is_node, entries))
+    controller = next(filter(inventory.is_controller, entries))["name"]
     homes = {entry["name"]: entry["vars"].get("hlab_home") for entry in saved}
-    homes |= {entry["name"]: str(home.root) for entry in filter(inventory.is_controller, entries)}
-    is_networked = not all(map(inventory.is_controller, nodes))
-    peers = list(map(inventory.known_as, nodes)) if is_networked else []
-    _print(
-        {
-            "hosts": entries,
-            "homes": homes,
-            "peers": peers,
-            "has_inventory": bool(listed),
-            "facts_program": facts.program(),
-        }
-    )
+    start_fault = ""
+    if home.restore_journal.exists():
+        from hadoop_lab.cluster.node.storage import RESTORE_CUT_SHORT as start_fault
+    return {
+        "hosts": {entry["name"]: entry for entry in entries},
+        "controller": controller,
+        "homes": homes | {controller: str(home.root)},
+        "cache": str(cache.root),
+        "installed": {name: getattr(cache, name).name for name in ("runtime", "kit")},
+        "peers": [inventory.known_as(it) for it in nodes if len(entries) > 1],
+        "has_inventory": bool(listed),
+        "start_fault": start_fault,
+        "facts_program": facts.program(),
+    }
 
 
-@controller.command()
-def plan() -> None:
-    """From the hosts, their facts and the inventory's values, to each host's plan."""
-    from hadoop_lab.cluster.plan.decide import decide
-    from hadoop_lab.cluster.plan.pending import pending
-
-    run = json.load(sys.stdin)
-    looked = run["looked"].items()
-    if faults := [f"Cannot look at {name}: {it['fault']}" for name, it in looked if "fault" in it]:
+def plan(entries: list[inventory.Entry], looks: dict[str, Json], has_inventory: bool) -> Json:
+    """From what was seen of each host to what the roles do there, or else to new folders."""
+    if faults := [
+        f"Cannot look at {name}: {it['fault']}" for name, it in looks.items() if it["fault"]
+    ]:
         raise LabError(*faults)
-    found = {name: it["facts"] for name, it in looked}
-    machines = [
-        _host(entry, found[entry["name"]]) for entry in run["hosts"] if entry["name"] in found
-    ]
-    own = next(host.facts for host in machines if host.is_controller)
-    options = json.loads(os.environ.get(OPTIONS_VARIABLE, "{}"))
-    values = host_variables.shared(run["hosts"], run["values"], run["names"])
+    values = {name: it["values"] for name, it in looks.items()}
+    given = None
     # A run with no inventory and no --extra-vars keeps the values of the last one that had some.
-    given = values if run["has_inventory"] or any(values.values()) else None
-    decision = decide(own, sys.executable, options, given, machines)
+    if has_inventory or any(any(it.values()) for it in values.values()):
+        given, own = host_variables.divide(entries, values)
+        entries = [entry | {"choices": own.get(entry["name"])} for entry in entries]
+    machines = [_host(it, looks[it["name"]]["facts"]) for it in entries if it["name"] in looks]
+    named = {name: it["named_home"] for name, it in looks.items()}
+    if moves := shared_homes.own_folders(machines, named):
+        return {"moves": moves}
+
+    controller, master = controller_of(machines), master_of(machines)
+    options = json.loads(os.environ.get(OPTIONS_VARIABLE, "{}"))
+    decision = decide(controller.facts, sys.executable, options, given, machines)
     for note in decision.notes:
         output.progress(note)
-
-    settings = replace(decision.settings, hosts=inventory.to_save(run["hosts"], found))
-    results = {}
-    for host in machines:
-        planned = decision.plans[host.name]
-        text = (settings if host.is_controller else Settings()).dumps()
-        results[host.name] = planned.as_json() | {
-            "settings_text": text,
-            "plan_text": planned.dumps(),
-            "pending": pending(planned, text, host.facts),
-            "needs_bundle": not host.is_controller and _needs_bundle(host),
-            "needs_packages": planned.packages != host.facts["shipped_packages"],
-            "was_planned": bool(host.facts["last_plan"]),
-        }
-    master, cache = master_of(machines), Cache(Path(own["cache"]))
+    ways = {name: it["way"] for name, it in looks.items()}
+    saved = inventory.to_save(entries, {it.name: it.facts for it in machines}, ways)
+    settings = {controller.name: replace(decision.settings, hosts=saved)}
+    nodes = {
+        it.name: _node(it, decision.plans[it.name], settings.get(it.name, Settings()))
+        for it in machines
+    }
     before = last.datanodes if (last := NodePlan.parse(master.facts["last_plan"])) else {}
     after = decision.plans[master.name].datanodes
-    sends_bundle = any(result["needs_bundle"] for result in results.values())
-    _print(
-        {
-            "plans": results,
-            "cache": str(cache.root),
-            "install": steps.due(cache) + ["bundle"] * sends_bundle,
-            "bundle": str(cache.bundle) if sends_bundle else "",
-            "packages": str(packages.archive(Home(Path(own["home"])))),
-            "sends_packages": any(result["needs_packages"] for result in results.values()),
-            "leaving": [address for worker, address in before.items() if worker not in after],
-            "staying": len(before.keys() & after.keys()),
-        }
-    )
+    staying = len(before.keys() & after.keys())
+    # For a check, which cannot ask a cluster that is not up.
+    nodes[master.name]["wait_changes"] = 0 < staying != len(after)
+    is_new = not (last and master.facts["filled_storage"].get(NAME_DIRS))
+    if is_new or (last and set(decision.plan.hdfs_users) - set(last.hdfs_users)):
+        nodes[controller.name]["wait_changes"] = True
+    return {
+        "nodes": nodes,
+        "leaving": [address for worker, address in before.items() if worker not in after],
+        "staying": staying,
+    }
 
 
-@controller.command()
-@click.argument("cache", type=Path)
-@click.argument("step", type=click.Choice([*steps.STEPS, "bundle"]))
-def install(cache: Path, step: str) -> None:
-    from hadoop_lab.cluster.install import bundle
-
-    changed = bundle.ensure(Cache(cache)) if step == "bundle" else steps.ensure(Cache(cache), step)
-    output.result("changed" if changed else "ok")
+def install(root: str, with_bundle: bool, check: bool) -> Json:
+    cache = Cache(Path(root))
+    done = [name for name in steps.STEPS if steps.ensure(cache, name, check=check)]
+    done += ["bundle"] * (with_bundle and bundle.ensure(cache, check=check))
+    return {"installed": done, "bundle": str(cache.bundle)}
 
 
 def _host(entry: inventory.Entry, found: facts.Facts) -> Host:
@@ -124,19 +111,38 @@ def _host(entry: inventory.Entry, found: facts.Facts) -> Host:
         is_controller=inventory.is_controller(entry),
         is_master="master" in entry["groups"],
         workers=int("workers" in entry["groups"]),
+        choices=Choices.parse(entry["choices"]) if entry.get("choices") else None,
     )
 
 
-def _needs_bundle(host: Host) -> bool:
-    return Cache(Path(host.facts["cache"])).received.name not in host.facts["cache_entries"]
-
-
-def _print(result: object) -> None:
-    output.result(json.dumps(result))
+def _node(host: Host, planned: NodePlan, settings: Settings) -> Json:
+    home, last = Home(Path(planned.home)), NodePlan.parse(host.facts["last_plan"])
+    return {
+        "shown": {
+            "home": str(home.root),
+            "hadoop_home": str(home.hadoop),
+            "java_home": str(home.java_home),
+            "hlab": str(home.hlab),
+            "pages": planned.pages,
+            "is_controller": host.is_controller,
+            "was_planned": bool(last),
+            "needs_packages": planned.packages != host.facts["shipped_packages"],
+        },
+        "plan": planned.dumps(),
+        "files_program": files.program(layout.entries(planned, settings.dumps())),
+        "packages": str(packages.archive(home)),
+        "changed_groups": [
+            it.group
+            for name, it in planned.daemons.items()
+            if not last or last.daemons.get(name) != it
+        ],
+        "wait_changes": False,
+    }
 
 
 if __name__ == "__main__":
     try:
-        controller()
+        step: Any = {"hosts": hosts, "plan": plan, "install": install}[sys.argv[1]]
+        output.result(json.dumps(step(**json.load(sys.stdin))))
     except LabError as fault:
         sys.exit(str(fault))

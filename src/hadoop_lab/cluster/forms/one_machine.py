@@ -39,7 +39,6 @@ class OneMachine(Cluster):
         playbook.refuse_in_a_container()
         with lock_home(self.root):
             if self.home.settings_file.exists():
-                self.home.run.mkdir(exist_ok=True)
                 steps.run(self.home, "destroy", ())
 
     def faults(self) -> list[str]:
@@ -81,16 +80,11 @@ class OneMachine(Cluster):
         """Whether the playbook would write nothing."""
         from hadoop_lab.cluster.base import facts
         from hadoop_lab.cluster.install import steps as install
-        from hadoop_lab.cluster.node import layout
+        from hadoop_lab.cluster.node import files, layout
         from hadoop_lab.cluster.plan.decide import decide
-        from hadoop_lab.cluster.plan.pending import pending
 
         playbook.refuse_in_a_container()
         found = facts.gather(self.root, (cache := Cache()).root)
         decision = decide(found, sys.executable, options)
-        return not (
-            any(pending(decision.plan, decision.settings.dumps(), found).values())
-            or decision.notes
-            or install.due(cache)
-            or layout.link(self.home, check=True)
-        )
+        entries = layout.entries(decision.plan, decision.settings.dumps())
+        return not (decision.notes or install.due(cache) or files.reconcile(entries, check=True))

@@ -13,7 +13,8 @@ from hadoop_lab.cluster.forms.one_machine import OneMachine
 from hadoop_lab.cluster.plan import inventory as entries
 from hadoop_lab.cluster.plan.settings import Settings
 
-_OPTIONS = {"ansible_port": "-p", "ansible_user": "-l", entries.KEY_FILE: "-i"}
+_OPTIONS = {"ansible_port": "-p", "ansible_user": "-l", "ansible_ssh_private_key_file": "-i"}
+_ARGUMENTS = ("ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args")
 
 
 class Ssh(Cluster):
@@ -61,12 +62,16 @@ class Ssh(Cluster):
     ) -> int:
         if self.is_here(node):
             return OneMachine(self.root).execute(node, command, stdin, stdout, stderr)
-        known, ssh = self._hosts()[node]["vars"], ["ssh", "-T"]
+        known = self._hosts()[node]["vars"]
+        # Where an option comes twice, ssh takes the first.
+        ssh = [known.get("ansible_ssh_executable", "ssh"), "-oBatchMode=yes"]
+        ssh += ["-oStrictHostKeyChecking=no"] * (known.get("ansible_host_key_checking") is False)
         for name, option in _OPTIONS.items():
             ssh += [option, str(known[name])] if known.get(name) else []
-        for name in ("ansible_ssh_common_args", "ansible_ssh_extra_args"):
-            ssh += shlex.split(known.get(name) or "")
-        ssh += ["-o", "ConnectTimeout=10", "--", str(known.get("ansible_host") or node)]
+        for name in _ARGUMENTS:  # without Ansible's compression, which would slow snapshots down
+            ssh += [word for word in shlex.split(known.get(name) or "") if word != "-C"]
+        host = known.get("ansible_ssh_host") or known.get("ansible_host") or node
+        ssh += ["-oConnectTimeout=10", "-T", "--", str(host)]
         ssh.append(f"cd {shlex.quote(known['hlab_home'])} && exec {shlex.join(command)}")
         return subprocess.call(ssh, stdin=stdin or subprocess.DEVNULL, stdout=stdout, stderr=stderr)
 

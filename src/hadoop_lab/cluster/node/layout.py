@@ -1,16 +1,18 @@
-"""Links HADOOP_HOME and the jobs' Python to the cache, in the layout that tutorials expect."""
+"""Every folder, link and file of a node, in the layout that tutorials expect."""
 
 import os
+import re
 import shlex
-import zipfile
-import zlib
 from pathlib import Path
 
 from hadoop_lab.cluster.base.cache import AGENT_JAR, LAB_JAR, read_lock
-from hadoop_lab.cluster.install.runtime import SITE_PACKAGES, pydoop_jars
-from hadoop_lab.cluster.node import job_token, packages
+from hadoop_lab.cluster.install.runtime import SITE_PACKAGES
+from hadoop_lab.cluster.node import files, job_token, packages
+from hadoop_lab.cluster.plan import role_files
 from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import NodePlan
 
+PYDOOP_JARS = ("pydoop.jar", "avro-mapred-1.7.7-hadoop2.jar")
 PYTEST_PLUGIN = "hadoop_lab.local.pytest_plugin"
 LAUNCHERS = {
     "bin": ("hadoop", "hdfs", "yarn", "mapred", "pydoop", "pydoop3"),
@@ -24,32 +26,36 @@ LAUNCHERS = {
 OVERLAY_SCRIPTS = {"pip": "pip", "pip3": "pip", "pytest": "pytest", "hdfscli": "hdfs"}
 
 
-def link(home: Home, *, check: bool = False) -> bool:
-    """Make whatever is missing or out of date, and tell whether anything was."""
-    links, files = _links(home), _files(home)
-    wrong_links = [p for p in links if not p.is_symlink() or p.readlink() != links[p]]
-    wrong_files = [p for p in files if not _holds(p, files[p])]
-    # Users may add jars of their own, but a dead link on the class path is only a leftover.
-    dead_links = [p for p in home.share.rglob("*.jar") if p not in links and not p.exists()]
-    jars, pages = Path(home.plan.built.jars), home.share / "hdfs" / "webapps"
-    has_token = home.job_token.is_file() and job_token.is_whole(home.job_token.read_bytes())
-    due = bool(wrong_links or wrong_files or dead_links) or not has_token
-    due = unpack_web_pages(jars, pages, check=check) or due
-    if check or not due:
-        return due
-    for path in (*wrong_links, *wrong_files, *dead_links):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.unlink(missing_ok=True)
-    for path in wrong_links:
-        path.symlink_to(links[path])
-    write_files({path: files[path] for path in wrong_files})
-    if not has_token:
-        home.job_token.write_bytes(job_token.generate())
-    return True
+def entries(plan: NodePlan, settings: str) -> list[files.Entry]:
+    home = Home(Path(plan.home))
+    home.plan = plan
+    generated = role_files.site_files(plan) | role_files.node_files(plan)
+    # Tutorials copy this template over the file, which must change nothing.
+    generated[home.conf / "mapred-site.xml.template"] = generated[home.conf / "mapred-site.xml"]
+    generated[home.hadoop / "libexec" / "launcher"] = role_files.LAUNCHER.read_text("utf-8")
+    own = [
+        *map(files.folder, (home.logs, home.run, home.tmp)),
+        files.link(home.runtime, plan.built.runtime),
+        files.link(home.kit / "hadoop_lab", plan.built.package),
+        *(files.file(path, text) for path, text in generated.items()),
+        *(files.file(path, text, keep=".*") for path, text in role_files.users_files(plan).items()),
+    ]
+    return [
+        files.folder(home.root, 0o700),
+        # First: it marks the folder as the kit's, and holds any hand edits to the site files.
+        files.file(home.settings_file, settings),
+        *_with_folders(home, own + _tools(home)),
+        files.file(home.plan_file, plan.dumps()),  # last: it records that the rest is in place
+    ]
 
 
-def write_files(files: dict[Path, str]) -> None:
-    for path, text in files.items():
+def link(home: Home) -> None:
+    """The part that needs no template: the jars, the launchers and the jobs' Python."""
+    files.reconcile(_with_folders(home, _tools(home)))
+
+
+def write_files(texts: dict[Path, str]) -> None:
+    for path, text in texts.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, "utf-8")
         path.chmod(0o755 if text.startswith("#!") else 0o644)
@@ -70,25 +76,32 @@ def jar_links(jars: Path, share: Path) -> dict[Path, Path]:
     }
 
 
-def unpack_web_pages(jars: Path, pages: Path, *, check: bool = False) -> bool:
-    """Unpack those of HDFS's pages that are missing or damaged, and tell whether any was."""
+def unpack_web_pages(jars: Path, pages: Path) -> None:
+    files.reconcile([_web_pages(jars, pages)])
 
-    def is_due(member: zipfile.ZipInfo) -> bool:
-        file = pages.parent / member.filename
-        return not file.is_file() or zlib.crc32(file.read_bytes()) != member.CRC
 
+def _web_pages(jars: Path, pages: Path) -> files.Entry:
     (jar,) = (jar for jar in read_lock("hadoop")["jars"] if not jar["folder"])
-    with zipfile.ZipFile(jars / jar["file"]) as archive:
-        members = [it for it in archive.infolist() if it.filename.startswith("webapps/")]
-        due = [member for member in members if not member.is_dir() and is_due(member)]
-        if not check:
-            archive.extractall(pages.parent, due)
-    return bool(due)
+    return files.unzipped(pages, jars / jar["file"])
 
 
-def _holds(path: Path, text: str) -> bool:
-    is_usable = os.access(path, os.R_OK | os.X_OK if text.startswith("#!") else os.R_OK)
-    return is_usable and path.is_file() and path.read_bytes() == text.encode()
+def _with_folders(home: Home, listed: list[files.Entry]) -> list[files.Entry]:
+    parents = {parent for it in listed for parent in Path(it["path"]).parents}
+    return [*map(files.folder, sorted(parents - {home.root, *home.root.parents})), *listed]
+
+
+def _tools(home: Home) -> list[files.Entry]:
+    blank = "x" * job_token.PASSWORD_BYTES
+    any_token = re.escape(job_token.token_file(blank.encode()).decode())
+    token = job_token.generate().decode(errors="surrogateescape")
+    return [
+        *(files.link(path, target) for path, target in _links(home).items()),
+        *(files.file(path, text) for path, text in _files(home).items()),
+        files.file(home.job_token, token, keep=any_token.replace(blank, "." * len(blank))),
+        _web_pages(Path(home.plan.built.jars), home.share / "hdfs" / "webapps"),
+        # Users may add jars of their own, but a dead link on the class path is only a leftover.
+        files.no_dead_links(home.share, "*.jar"),
+    ]
 
 
 def _links(home: Home) -> dict[Path, Path]:
@@ -96,7 +109,10 @@ def _links(home: Home) -> dict[Path, Path]:
     launcher = Path("..", "libexec", "launcher")
     return {
         **jar_links(jars, home.share),
-        **{home.share / "lab" / jar.name: jar for jar in pydoop_jars(home.runtime)},
+        **{
+            home.share / "lab" / it: home.runtime / SITE_PACKAGES / "pydoop" / it
+            for it in PYDOOP_JARS
+        },
         home.share / "lab" / LAB_JAR: java / LAB_JAR,
         home.hadoop / "lib" / AGENT_JAR: java / AGENT_JAR,
         home.hadoop / "logs": home.logs,
@@ -124,10 +140,11 @@ def _files(home: Home) -> dict[Path, str]:
         # So that the jobs' own pytest finds the kit's plug-in.
         plugin / "METADATA": "Metadata-Version: 2.1\nName: hlab-plugin\nVersion: 0\n",
         plugin / "entry_points.txt": f"[pytest11]\n{PYTEST_PLUGIN} = {PYTEST_PLUGIN}\n",
+        # In ASCII, since Python reads it in the locale's encoding.
         home.overlay / SITE_PACKAGES / "runtime.pth": (
-            f"import site; site.addsitedir({str(packages.shipped(home))!r})\n"
+            f"import site; site.addsitedir({str(packages.shipped(home))!a})\n"
             * (not home.plan.is_controller)
-            + f"{home.runtime / SITE_PACKAGES}\n"
+            + f"{os.path.relpath(home.runtime, home.overlay / SITE_PACKAGES)}/{SITE_PACKAGES}\n"
         ),
         **{
             home.job_python.with_name(name): script(home.job_python, module)

@@ -31,7 +31,8 @@ def decide(
     hosts: Sequence[Host] = (),
 ) -> Decision:
     """`facts` are the controller's, `options` hlab up's options, `inventory` this run's inventory
-    values, if any, and `hosts` all the machines, if there are several."""
+    values, if any, and `hosts` all the machines, if there are several. A host's own choices take
+    the place of the inventory's."""
     settings, notes = _merge(facts, options, inventory)
     choices = settings.effective
     if len(hosts) < 2:
@@ -39,6 +40,8 @@ def decide(
         hosts = [Host(name, facts, workers=choices.workers or 1)]
     elif options.get("workers"):
         raise MisuseError("--workers is for one machine. Add or remove hosts in the inventory")
+    layers = {it.name: (it.choices or settings.inventory).under(settings.overrides) for it in hosts}
+    hosts = [replace(host, choices=layers[host.name]) for host in hosts]
 
     def named(host: Host, found: Iterable[str]) -> list[str]:
         return [f"{host.name}: {fault}" if len(hosts) > 1 else fault for fault in found]
@@ -48,18 +51,23 @@ def decide(
     if len(hosts) > 1:
         faults += [*network_checks.faults(hosts), *network_checks.storage_faults(hosts)]
     if short := [
-        f for it in hosts for f in named(it, preflight.memory_faults(choices, it, workers))
+        fault
+        for it in hosts
+        for fault in named(it, preflight.memory_faults(layers[it.name], it, workers))
     ]:
         faults += short
-        choices = replace(choices, memory=1 << 16)  # a workable budget, to find the other faults
+        # A workable budget, to find the other faults.
+        hosts = [replace(it, choices=replace(layers[it.name], memory=1 << 16)) for it in hosts]
     try:
-        plans = make_plans(choices, hosts, hlab_python)
+        plans = make_plans(replace(choices, allow=None), hosts, hlab_python)
     except LabError as fault:
         raise LabError(*faults, *fault.args) from None
     for host in hosts:
-        faults += named(host, preflight.plan_faults(plans[host.name], host.facts))
+        allowed = [*plans[host.name].allowed, *(layers[host.name].allow or ())]
+        plans[host.name] = plan = plans[host.name]._replace(allowed=allowed)
+        faults += named(host, preflight.plan_faults(plan, host.facts))
         if not host.is_controller:
-            faults += named(host, hand_edits.elsewhere(plans[host.name], host.facts))
+            notes += named(host, hand_edits.elsewhere(plan, host.facts))
     if faults:
         raise LabError(*faults)
     return Decision(settings, plans[topology.controller_of(hosts).name], notes, plans)

@@ -91,7 +91,7 @@ def adopt(overrides: Choices, facts: Facts, home: Home) -> tuple[Choices, list[s
 
 
 def elsewhere(plan: NodePlan, facts: Facts) -> Iterator[str]:
-    """Faults for the edits on a host other than the controller, which `plan` would overwrite."""
+    """A line about each edit on a host other than the controller, which `plan` overwrites."""
     if not (last_plan := NodePlan.parse(facts["last_plan"])):
         return
     for file in last_plan.site_files:
@@ -104,8 +104,8 @@ def elsewhere(plan: NodePlan, facts: Facts) -> Iterator[str]:
             value = spaces.trim(name, entry["value"])
             if value not in (last_plan.properties.get(name), plan.properties.get(name)):
                 yield (
-                    f"{name} was edited in {Home(Path(facts['home'])).conf / file}, but settings "
-                    "belong on the controller. Delete that file, and to keep the value: "
+                    f"The edit of {name} in {Home(Path(facts['home'])).conf / file} is undone. "
+                    "To keep it, put it in that host's hlab_properties, or for every host: "
                     f"hlab up -D {shlex.quote(f'{name}={value}')}"
                 )
 

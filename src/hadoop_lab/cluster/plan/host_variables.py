@@ -1,50 +1,63 @@
-"""An inventory's hlab_ variables. Each is applied or refused by name; none is ignored."""
+"""An inventory's settings: those of the cluster, and those of each host that has its own."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
-from hadoop_lab import assets
 from hadoop_lab.cluster.plan import inventory
+from hadoop_lab.cluster.plan.daemons import DAEMONS
 from hadoop_lab.cluster.plan.settings import Choices
 from hadoop_lab.errors import MisuseError
 
-HOST_VARIABLES = ("hlab_address", "hlab_home", "hlab_cache")
-RUN_VARIABLES = ("hlab_confirm",)
+# Where hosts find each other, how they talk, and the folders in HDFS that all of them use.
+ADDRESSES = {
+    name
+    for it in DAEMONS.values()
+    for name in (it.addresses if it.group == "master" else [it.page])
+}
+AGREED = re.compile(
+    r"hadoop\.(security\.authentication|rpc\.protection)|.*\.http\.policy|yarn\.log-aggregation-enable"
+    r"|dfs\.(nameservices|namenode\.\w*rpc-address|block\.access\.token\.enable)"
+    r"|yarn\.resourcemanager\.hostname|.*\.(remote-app-log-dir.*|staging-dir|[\w-]*done-dir)"
+)
 
 
-def shared(
-    hosts: Sequence[inventory.Entry],
-    values: Mapping[str, Mapping[str, Any]],
-    names: Collection[str],
-) -> Mapping[str, Any]:
-    """The cluster's settings, from each host's `values`. `names` are all the hlab_ variables."""
-    nodes = list(filter(inventory.is_node, hosts))
-    master = next(node["name"] for node in nodes if "master" in node["groups"])
-    known = [*(f"hlab_{name}" for name in values[master]), *HOST_VARIABLES]
-    playbooks = (assets.ANSIBLE / "group_vars" / "all.yml").read_text("utf-8")
+def divide(
+    hosts: Sequence[inventory.Entry], values: Mapping[str, Mapping[str, Any]]
+) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
+    """From each host's `values`, the cluster's, and all those of each node that differs."""
+    choices = {name: Choices.parse(given) for name, given in values.items()}
+    nodes = {it["name"]: choices[it["name"]] for it in hosts if inventory.is_node(it)}
+    master = next(it["name"] for it in hosts if "master" in it["groups"])
+    controller = next(filter(inventory.is_controller, hosts))
     faults = [
-        f"{name} is not a variable of hadoop-lab. An inventory can give {', '.join(sorted(known))}"
-        for name in sorted(names)
-        if name not in (*known, *RUN_VARIABLES, *re.findall(r"^(\w+):", playbooks, re.MULTILINE))
+        f"{name} differs between {master} and {node}, but is one setting for the whole cluster. "
+        "Give it once, under all: vars"
+        for node in nodes
+        for name in _disagreements(nodes[master], nodes[node])
     ]
-    for node in nodes:
-        faults += [
-            f"{name} differs between {master} and {node['name']}, but is one setting for the "
-            "whole cluster. Give it once, under all: vars"
-            for name in _differences(values[master], values[node["name"]])
-        ]
-    if all(map(inventory.is_controller, nodes)) and nodes[0]["vars"].get("hlab_address"):
+    if list(nodes) == [controller["name"]] and controller["vars"].get("hlab_address"):
         faults.append("hlab_address is for SSH hosts: one machine listens on localhost. Remove it")
     if faults:
         raise MisuseError(*faults)
-    return values[master]
+    common = _common([asdict(it) for it in nodes.values()])
+    common["properties"] = _common([it.properties for it in nodes.values()])
+    # A controller that is no node has the values of the group all, and is the cluster's client.
+    clients = Choices() if controller["name"] in nodes else choices[controller["name"]]
+    shared = clients.under(Choices(**common))
+    return asdict(shared), {name: asdict(it) for name, it in nodes.items() if it != shared}
 
 
-def _differences(*both: Mapping[str, Any]) -> Iterator[str]:
-    ours, theirs = map(Choices.parse, both)
-    for name in both[0]:
-        if name != "properties" and getattr(ours, name) != getattr(theirs, name):
-            yield f"hlab_{name}"
-    for name in sorted({name for name, _ in ours.values.items() ^ theirs.values.items()}):
-        yield f"{name} in hlab_properties"
+def _common(mappings: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    return {k: v for k, v in mappings[0].items() if all(it.get(k) == v for it in mappings)}
+
+
+def _disagreements(ours: Choices, theirs: Choices) -> list[str]:
+    options = [it for it in ("port_offset", "users") if getattr(ours, it) != getattr(theirs, it)]
+    names = sorted({name for name, _ in ours.values.items() ^ theirs.values.items()})
+    return [f"hlab_{name}" for name in options] + [
+        f"{name} in hlab_properties"
+        for name in names
+        if name in ADDRESSES or AGREED.fullmatch(name)
+    ]

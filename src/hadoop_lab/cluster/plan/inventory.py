@@ -1,23 +1,25 @@
 """Which machines a playbook run acts on: the inventory's, or else those that were saved."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hadoop_lab.cluster.base.facts import Facts
-from hadoop_lab.cluster.plan.topology import LOCAL_ADDRESS, LOCAL_NAME, THIS_MACHINE
+from hadoop_lab.cluster.plan.topology import THIS_MACHINE
 from hadoop_lab.errors import LabError
 
-Entry = dict[str, Any]  # name, groups, and vars: Ansible's and the kit's variables for the host
+# name, groups, and vars: Ansible's and the kit's variables for the host. Perhaps also choices, if
+# it has settings of its own, and own_folders, if it shares its home folder with another host.
+Entry = dict[str, Any]
 
 CLIENTS, LEAVING, RETIRED = "hlab_clients", "hlab_leaving", "hlab_retired"
-KEY_FILE = "ansible_ssh_private_key_file"
 
 
 def resolve(listed: Sequence[Entry], saved: Sequence[Entry]) -> list[Entry]:
     """Every host of this run, the controller and the workers that are to leave included."""
     active = [entry for entry in saved if RETIRED not in entry["groups"]]
-    hosts = [_complete(entry) for entry in listed] or active or [_controller("master", "workers")]
+    moved = {entry["name"]: entry.get("own_folders", {}) for entry in saved}
+    hosts = [entry | {"own_folders": moved.get(entry["name"], {})} for entry in listed]
+    hosts = hosts or active or [_controller("master", "workers")]
     _check_groups(hosts, active)
     names = {entry["name"] for entry in hosts}
     if not any(map(is_controller, hosts)):
@@ -26,8 +28,11 @@ def resolve(listed: Sequence[Entry], saved: Sequence[Entry]) -> list[Entry]:
     return hosts + [entry | {"groups": [LEAVING if entry in active else RETIRED]} for entry in gone]
 
 
-def to_save(hosts: Sequence[Entry], facts: Mapping[str, Facts]) -> list[Entry]:
-    """All that a later run needs to find these hosts with no inventory. Never a password."""
+def to_save(
+    hosts: Sequence[Entry], facts: Mapping[str, Facts], ways: Mapping[str, Mapping[str, Any]]
+) -> list[Entry]:
+    """All that a later run needs to find these hosts with no inventory. `ways` has the variables
+    by which Ansible reached each, wherever they were set, and never a password."""
     if len(hosts) == 1:
         return []
     saved = []
@@ -36,7 +41,7 @@ def to_save(hosts: Sequence[Entry], facts: Mapping[str, Facts]) -> list[Entry]:
             folders = {"hlab_home": found["home"], "hlab_cache": found["cache"]}
             # The controller's folders stay those of its environment.
             known = {} if is_controller(entry) else {"ansible_user": found["user"], **folders}
-            saved.append(entry | {"vars": entry["vars"] | known})
+            saved.append(entry | {"vars": {**entry["vars"], **known, **ways[entry["name"]]}})
         else:
             saved.append(entry | {"groups": [RETIRED]})  # kept so that destroy finds its data
     return saved
@@ -54,18 +59,6 @@ def known_as(entry: Entry) -> str:
     """The name or address by which the other machines reach a node."""
     chosen = entry["vars"].get("hlab_address") or entry["vars"].get("ansible_host")
     return str(chosen or entry["name"])
-
-
-def _complete(entry: Entry) -> Entry:
-    variables = dict(entry["vars"])
-    if entry["name"] in (LOCAL_NAME, LOCAL_ADDRESS) and not variables.keys() & {
-        "ansible_host",
-        "ansible_port",
-    }:
-        variables.setdefault("ansible_connection", "local")
-    if KEY_FILE in variables:
-        variables[KEY_FILE] = os.path.abspath(os.path.expanduser(variables[KEY_FILE]))
-    return entry | {"vars": variables}
 
 
 def _controller(*groups: str) -> Entry:

@@ -6,15 +6,11 @@ from collections.abc import Iterator, Sequence
 from hadoop_lab.cluster.plan.node_plan import DATA_DIRS, NAME_DIRS
 from hadoop_lab.cluster.plan.topology import Host, master_of
 
-OLDEST_PYTHON = (3, 10)
-
 
 def faults(hosts: Sequence[Host]) -> Iterator[str]:
     nodes = [host for host in hosts if host.is_node]
     for node in nodes:
         yield from _name_faults(node, hosts)
-        if tuple(node.facts["python"]) < OLDEST_PYTHON:
-            yield f"{node.name}: its python3 is older than 3.10. Install a newer one"
     addresses = [node.address for node in nodes if node.facts["peers"][node.host]["address"]]
     for address in sorted({it for it in addresses if addresses.count(it) > 1}):
         twins = " and ".join(node.name for node in nodes if node.address == address)

@@ -1,5 +1,6 @@
-"""What the hadoop_node role writes from a plan, rendered without Ansible."""
+"""The files that the hadoop_node role writes from a template and a plan."""
 
+import shlex
 from pathlib import Path
 
 import jinja2
@@ -9,9 +10,13 @@ from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 
 ROLE = assets.ANSIBLE / "roles" / "hadoop_node"
+LAUNCHER = ROLE / "files" / "launcher"
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(ROLE / "templates"), trim_blocks=True, keep_trailing_newline=True
+    loader=jinja2.FileSystemLoader([ROLE / "templates", assets.HADOOP_CONF]),
+    trim_blocks=True,
+    keep_trailing_newline=True,
 )
+_TEMPLATES.filters["quote"] = shlex.quote
 
 
 def site_files(plan: NodePlan) -> dict[Path, str]:
@@ -23,6 +28,12 @@ def node_files(plan: NodePlan) -> dict[Path, str]:
     """Those that users do not edit, so that any difference is damage."""
     home = Home(Path(plan.home))
     return {file: _render(file.name, plan) for file in (home.supervisor_conf, home.addresses)}
+
+
+def users_files(plan: NodePlan) -> dict[Path, str]:
+    """Those that are written once, and are the user's from then on."""
+    conf, names = Home(Path(plan.home)).conf, ("hadoop-env.sh", "log4j.properties", "dfs.exclude")
+    return {conf / name: _render(name, plan) for name in names}
 
 
 def _render(template: str, plan: NodePlan, item: str = "") -> str:

@@ -112,6 +112,7 @@ class Settings:
     def save(self, home: Home) -> None:
         partial = home.tmp / home.settings_file.name
         partial.write_text(self.dumps(), "utf-8")
+        partial.chmod(0o644)
         partial.replace(home.settings_file)
 
 

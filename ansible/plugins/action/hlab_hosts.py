@@ -1,0 +1,69 @@
+"""See plugins/modules/hlab_hosts.py."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from pathlib import Path
+
+from ..plugin_utils.base import Action, Fault, Json
+
+KIT = Path(__file__).resolve().parents[3]  # a checkout, or a collection that was built from one
+NO_KIT = (
+    "This copy of the collection was built from the folder ansible/ alone, and so lacks the kit. "
+    "Build it from the checkout's top folder, or install it from git with no #ansible. Or install "
+    f"hadoop-lab with pip: into {sys.executable}, or into a Python that you name in hlab_python"
+)
+LISTED = (
+    *("ansible_connection", "ansible_host", "ansible_port", "ansible_python_interpreter"),
+    *("hlab_address", "hlab_home", "hlab_cache"),
+)
+
+
+class ActionModule(Action):
+    OPTIONS = {"python": {"type": "path"}}  # noqa: RUF012
+
+    def act(self, options: Json, variables: Json) -> Json:
+        groups, hostvars = variables["groups"], variables["hostvars"]
+        roles = {group: groups.get(group, []) for group in ("master", "workers")}
+        names = sorted({name for members in roles.values() for name in members})
+        listed = [_entry(name, roles, hostvars[name]) for name in names]
+        # An inventory's folders are the controller's own only if it is among the nodes.
+        own = [it["vars"] for it in listed if it["vars"].get("ansible_connection") == "local"]
+        named = own[0] if own else {} if listed else _known(hostvars[self.host])
+        home, cache = named.get("hlab_home", ""), named.get("hlab_cache", "")
+        python, changed = self._hlab_python(options["python"], home, cache)
+        has_hlab = bool(python)
+        # A check installs nothing, and plans with what Ansible has.
+        python = python or ["env", f"PYTHONPATH={KIT / 'src'}", sys.executable, "-B"]
+        setup = self.ask(python, "hosts", listed=listed, named_home=home, named_cache=cache)
+        self.keep("setup", {**setup, "python": python, "has_hlab": has_hlab, "named_home": home})
+        hosts = [
+            {key: it[key] for key in ("name", "groups", "vars")} for it in setup["hosts"].values()
+        ]
+        return {"changed": changed, "hosts": hosts}
+
+    def _hlab_python(self, named: str | None, home: str, cache: str) -> tuple[list[str], bool]:
+        """The words that start it, if it is there, and whether it had to be installed."""
+        if named:
+            return [named], False
+        if not (bootstrap := KIT / "scripts" / "bootstrap.py").is_file():
+            if not importlib.util.find_spec("hadoop_lab"):
+                raise Fault(NO_KIT)
+            return [sys.executable], False
+        options = [f"--cache={cache}", f"--home={home}", "--check" if self.check else "--link"]
+        python, *changed = self.run_here(
+            [sys.executable, "-B", str(bootstrap), *options]
+        ).splitlines()
+        return [python] if python else [], bool(changed)
+
+
+def _known(variables: Json) -> Json:
+    return {name: str(variables[name]) for name in LISTED if variables.get(name)}
+
+
+def _entry(name: str, roles: dict[str, list[str]], variables: Json) -> Json:
+    known = _known(variables)
+    if name in ("localhost", "127.0.0.1") and not known.keys() & {"ansible_host", "ansible_port"}:
+        known.setdefault("ansible_connection", "local")
+    return {"name": name, "groups": [it for it in roles if name in roles[it]], "vars": known}

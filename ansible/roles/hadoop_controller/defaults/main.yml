@@ -1,0 +1,2 @@
+---
+hlab_python: "{{ lookup('ansible.builtin.env', 'HLAB_CONTROLLER_PYTHON') }}"

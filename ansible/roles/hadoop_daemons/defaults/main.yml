@@ -1,0 +1,2 @@
+---
+hadoop_daemons_state: started

@@ -1,0 +1,2 @@
+---
+hadoop_node_this: "{{ hadoop_node_plan.nodes[inventory_hostname] }}"

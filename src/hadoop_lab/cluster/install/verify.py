@@ -1,0 +1,11 @@
+"""Ends with code 0 if this host's cache, which a bundle filled, is whole."""
+
+import sys
+from pathlib import Path
+
+from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.install import steps
+
+# The mark is named after the kit's files as they are now, so a changed one shows too.
+cache = Cache(Path(sys.argv[1]))
+sys.exit(not cache.received.exists() or bool(steps.due(cache)))
