@@ -9,15 +9,17 @@ import importlib.util
 import os
 import shutil
 import sys
+import sysconfig
 import tempfile
 import venv
 from pathlib import Path
 
-if sys.version_info < (3, 11):  # noqa: UP036
-    sys.exit(f"hadoop-lab needs Python 3.11 or later, and {sys.executable} is {sys.version[:6]}")
-
 CHECKOUT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(CHECKOUT / "src"))
+
+from hadoop_lab.cluster.install import newer_python  # noqa: E402
+
+newer_python.require(11)  # so Python 3.6 must be able to parse this file
 
 from hadoop_lab import output  # noqa: E402
 from hadoop_lab.cluster.base import folders, programs  # noqa: E402
@@ -56,15 +58,18 @@ def install_packages(folder: Path, lock: Path, cache: Path) -> None:
 
 def find_pip(scratch: Path) -> Path:
     """A wheel or folder to run pip from. Debian's Python has none without python3-venv."""
-    bundled = importlib.util.find_spec("ensurepip")
-    folders = [Path(bundled.origin).with_name("_bundled")] if bundled and bundled.origin else []
-    for folder in (*folders, Path("/usr/share/python-wheels")):
-        if wheels := sorted(folder.glob("pip-*.whl")):
-            return wheels[-1]
-    if (installed := importlib.util.find_spec("pip")) and installed.origin:
+    bundled, installed = map(importlib.util.find_spec, ("ensurepip", "pip"))
+    places = [Path(bundled.origin).with_name("_bundled")] if bundled and bundled.origin else []
+    # Distributions keep the wheel outside Python's own folders.
+    places += map(Path, filter(None, [sysconfig.get_config_var("WHEEL_PKG_DIR")]))
+    wheels = [wheel for place in places for wheel in sorted(place.glob("pip-*.whl"))]
+    if wheels:
+        return wheels[-1]
+    if installed and installed.origin:
         (scratch / "pip").symlink_to(Path(installed.origin).parent)
         return scratch
-    failure = f"{sys.executable} has no pip. Install your system's python3-pip package."
+    package = f"{Path(sys.executable).name}-pip"
+    failure = f"{sys.executable} has no pip. Install your system's {package} package."
     if not shutil.which("apt-get"):
         raise LabError(failure)
     # With lists of its own, apt needs no root, and it knows the user's mirror.
@@ -78,9 +83,7 @@ def find_pip(scratch: Path) -> Path:
 
 def make_checkout_venv(folder: Path, packages: Path) -> None:
     venv.create(folder, symlinks=True, clear=True)
-    paths = f"{CHECKOUT / 'src'}\n{packages / SITE_PACKAGES}\n"
-    (folder / SITE_PACKAGES / "hadoop-lab.pth").write_text(paths)
-    shortcut.write(folder)
+    shortcut.write(folder, SITE_PACKAGES, [CHECKOUT / "src", packages / SITE_PACKAGES])
     (folder / "packages").symlink_to(packages)
     (folder / WHOLE).touch()
 
@@ -95,7 +98,8 @@ def main() -> None:
     chosen = parser.parse_args()
     cache = folders.folder("HLAB_CACHE", chosen.cache)
     named = {"HLAB_HOME": folders.folder("HLAB_HOME", chosen.home), "HLAB_CACHE": cache}
-    if faults := [f for name, path in named.items() if (f := folders.path_fault(name, str(path)))]:
+    faults = list(filter(None, map(folders.path_fault, named, map(str, named.values()))))
+    if faults:
         raise LabError(*faults)
 
     lock = CHECKOUT / "locks" / f"{chosen.lock}.txt"

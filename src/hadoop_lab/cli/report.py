@@ -1,3 +1,4 @@
+import os
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -27,6 +28,7 @@ def command(application: str | None, file: Path | None) -> None:
     if not find_spec("matplotlib"):
         raise LabError("This node cannot draw. Run hlab report where you ran hlab up")
     run = history.fetch(Home(), application)
+    os.environ.pop("MPLBACKEND", None)  # Jupyter's is not installed here, and SVG needs none
     from hadoop_lab.report import page  # matplotlib, which an error need not wait for
 
     file = file or Path(f"{run.asked.summary['id']}.html")

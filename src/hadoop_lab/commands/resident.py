@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 
+from hadoop_lab import file_uris
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.commands import relay
 
@@ -92,7 +93,7 @@ def _identity(jvm: list[str], class_path: list[str]) -> str:
 
 
 def _is_per_process(word: str) -> bool:
-    paths = ["/" + word.removeprefix("file:").lstrip("/") if word.startswith("file:") else word]
+    paths = [file_uris.plain(word)]
     with contextlib.suppress(OSError):
         paths.append(os.readlink(paths[0]))
     return any(f"{os.path.abspath(path)}/".startswith(PROCESS_FOLDERS) for path in paths)

@@ -6,7 +6,7 @@ import sys
 from hadoop_lab import output
 from hadoop_lab.cluster.base import open_files
 from hadoop_lab.cluster.plan.home import Home
-from hadoop_lab.commands import before, hadoop3, jvm, resident, table
+from hadoop_lab.commands import before, hadoop3, jvm, resident, spaced_home, table
 from hadoop_lab.errors import MisuseError
 
 
@@ -17,7 +17,7 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
     if not arguments or arguments[0] in ("-h", "-help", "--help"):
         output.result(_usage(script))
         sys.exit(0 if arguments else 2)
-    subcommand, *rest = hadoop3.for_script(home, script, arguments)
+    subcommand, *rest = hadoop3.for_script(home, script, spaced_home.rejoined(home, arguments))
     if script == "hadoop":
         script = table.FORWARDED.get(subcommand, script)
     if subcommand == "classpath" and rest in ([], ["--glob"]):
@@ -28,6 +28,8 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
     daemon = home.plan.daemons.get(os.environ.get("SUPERVISOR_PROCESS_NAME", ""))
     if daemon and daemon.kind == subcommand:
         rest = [*daemon.arguments, *rest]  # a further worker's own ports and folders
+        if subcommand == "nodemanager":
+            rest = spaced_home.for_nodemanager(home, rest)
     main = table.SUBCOMMANDS[script].get(subcommand) or [_class_name(script, subcommand)]
     entries = jvm.class_path(home, with_tools=subcommand in table.NEED_TOOLS_JARS)
     java = [str(jvm.java(home)), *jvm.options(home, script, subcommand, log_level)]

@@ -5,7 +5,7 @@ import io
 from collections import defaultdict
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
@@ -25,7 +25,7 @@ STYLE = {
 
 
 def draw(job: Job) -> dict[str, str]:
-    with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
+    with matplotlib.style.context(STYLE, after_reset=True):  # not the user's matplotlibrc
         figures = {"timeline": _timeline(job), "skew": _skew(job)}
         return {name: _address(figure) for name, figure in figures.items() if figure}
 

@@ -1,23 +1,17 @@
 """Each documented way in, for a user with no root, Java, compiler, SSH server or cache."""
 
-import os
-import pwd
 import re
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from hadoop_lab.cluster.base.network import free_offset
-from tests.support import CHECKOUT, run
+from tests.cluster.install.student import Student
+from tests.support import run
 
 pytestmark = pytest.mark.slow
 
-HIDDEN = re.compile(r"java.*|jar|mvn|ssh.*|make|as|ld|(.*-)?(gcc|g\+\+|cc|c\+\+|clang).*|hlab")
-# How this machine reaches its package mirrors.
-PASSED_ON = re.compile(r"PIP_.*|.*_CA_BUNDLE|SSL_CERT_.*|CONDA.*|(?i:.*_proxy)")
 FIRST_JOB = """
 eval "$(hlab env)"
 printf 'to be or not to be\\n' | hdfs dfs -put - line
@@ -29,51 +23,15 @@ hlab --help > /dev/null
 COUNTS = "be\t2\nnot\t1\nor\t1\nto\t2\n"
 
 
-class Student:
-    """Under root, the account `nobody`; otherwise the same account in an empty home."""
-
-    def __init__(self, folder):
-        self.folder = folder
-        account = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
-        self.owner = f"{account.pw_uid}:{account.pw_gid}"
-        become = [
-            "setpriv",
-            f"--reuid={account.pw_uid}",
-            f"--regid={account.pw_gid}",
-            "--clear-groups",
-        ]
-        self.become = become if os.geteuid() == 0 else []
-        (folder / "tools").mkdir()
-        for program in Path("/usr/bin").iterdir():
-            if not HIDDEN.fullmatch(program.name):
-                (folder / "tools" / program.name).symlink_to(program)
-
-    def shell(self, script, offline=False):
-        run("chown", "--no-dereference", "-R", self.owner, self.folder)
-        env = {name: text for name, text in os.environ.items() if PASSED_ON.fullmatch(name)}
-        env |= {"HOME": str(self.folder), "LANG": "C.UTF-8", "OFFSET": str(free_offset())}
-        env["PATH"] = f"{self.folder}/.local/bin:{self.folder}/tools"
-        cut_off = ["unshare", *([] if self.become else ["--map-root-user"]), "--net", "sh", "-c"]
-        cut_off += [f'{shutil.which("ip")} link set lo up && exec "$@"', "sh"]
-        script = f"trap 'hlab destroy --yes' EXIT\n{script}"
-        return run(
-            *cut_off * offline, *self.become, "bash", "-ec", script, env=env, cwd=self.folder
-        )
-
-
 @pytest.fixture(scope="module")
 def student():
     with tempfile.TemporaryDirectory(prefix="hlab-student-") as folder:
-        clone = Path(folder, "my work", "hadoop-lab")
-        listed = run("git", "ls-files", "-co", "--exclude-standard", cwd=CHECKOUT).stdout
-        for name in filter(lambda name: (CHECKOUT / name).exists(), listed.splitlines()):
-            (clone / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, clone / name, follow_symlinks=False)
+        made = Student(Path(folder))
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         for step in (["init"], ["add", "."], [*identity, "commit", "-m", "Copy"]):
-            run("git", *step, cwd=clone)
-        run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=clone)
-        yield Student(Path(folder))
+            run("git", *step, cwd=made.clone)
+        run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=made.clone)
+        yield made
 
 
 def test_quickstart(student):

@@ -1,7 +1,12 @@
+import os
+import re
+import sys
+
 import pytest
 
 from hadoop_lab.cluster.plan.decide import decide
 from hadoop_lab.errors import LabError
+from tests.support import run
 
 
 def refusal(host, **typed):
@@ -71,3 +76,45 @@ def test_storage_that_holds_data_does_not_move(host):
 def test_a_folder_that_holds_someone_elses_work_is_not_taken_over(host):
     (fault,) = refusal(host | {"home_entries": ["logs", "notes.txt"]})
     assert "already holds logs, which hadoop-lab did not make" in fault
+
+
+def test_all_that_a_machine_cannot_do_comes_together(host):
+    host |= {
+        "kernel": "4.4.0-19041-Microsoft",
+        "glibc": "2.17",
+        "missing_programs": ["setsid"],
+        "user": "",
+        "cache": "/media/a:b",
+        "mounts": {
+            "HLAB_HOME": {"kind": "9p", "options": "rw,aname=drvfs;path=C:\\134,trans=fd"},
+            "HLAB_CACHE": {"kind": "vfat", "options": "rw,noexec"},
+        },
+    }
+    causes = ["WSL 1", "glibc 2.17", "no setsid", "user id has no name", "a Windows drive"]
+    causes += ["contains ':'", "no symbolic links", "noexec", "has a space"]
+    faults = refusal(host, properties={"yarn.nodemanager.log-dirs": "/srv/my logs"})
+    assert [cause for cause, fault in zip(causes, faults, strict=True) if cause not in fault] == []
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can mount")
+def test_a_real_noexec_mount_is_named(tmp_path):
+    (disk := tmp_path / "my disk").mkdir()
+    mounted = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o noexec none "$0" && exec "$@"']
+    up = [sys.executable, "-m", "hadoop_lab", "up"]
+    env = os.environ | {"HLAB_HOME": f"{disk}/home"}
+    refused = run(*mounted, disk, *up, env=env, check=False)
+    assert f"HLAB_HOME ({disk}/home) is mounted noexec" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("login", "name"),
+    [
+        *((login, login) for login in ("alice", "A.Lee-2", "20231234", "lab$")),
+        *((login, "jdoe") for login in ("jdoe@uni.edu", "UNI\\jdoe")),
+        ("josé o'neil", "jose_o_neil"),
+    ],
+)
+def test_a_login_becomes_a_name_that_hdfs_can_hold(host, login, name):
+    plan = decide(host | {"user": login}, "python", {}).plan
+    assert plan.user == plan.environment.get("HADOOP_USER_NAME", login) == name
+    assert re.fullmatch(plan.properties["dfs.webhdfs.user.provider.user.pattern"], name)

@@ -74,6 +74,6 @@ public final class Listeners {
       return false;
     }
     boolean isLocal = peer.isLoopbackAddress() || socket.getLocalAddress().isLoopbackAddress();
-    return Addresses.allows(peer) || (isLocal && Accounts.isOwnerOrRoot(socket));
+    return Addresses.allows(peer) || (isLocal && Accounts.isTrusted(socket));
   }
 }

@@ -1,7 +1,6 @@
 """HLAB_CACHE's folders. Each built one is named after its inputs, so none changes once whole."""
 
 import json
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -31,10 +30,11 @@ def kit_files() -> dict[str, Path]:
     """The kit's own files, by the names that they have in an installed wheel."""
     folders = {f"hadoop_lab/_assets/{top.name}": top for top in assets.FOLDERS}
     return {
-        f"{name}/{file.relative_to(top)}": file
+        f"{name}/{file.relative_to(top).as_posix()}": file
         for name, top in {"hadoop_lab": assets.PACKAGE, **folders}.items()
         for file in sorted(top.rglob("*"))
-        if file.is_file() and not re.search(r"(^|/)(\.|__pycache__)", str(file.relative_to(top)))
+        if file.is_file()
+        and not any(it.startswith((".", "__pycache__")) for it in file.relative_to(top).parts)
     }
 
 

@@ -6,6 +6,7 @@ import contextlib
 import json
 import os
 import platform
+import shutil
 import socket
 import sys
 from collections.abc import Sequence
@@ -16,14 +17,8 @@ from typing import Any, TypedDict
 from hadoop_lab.cluster.base import hardware, network, processes
 from hadoop_lab.cluster.base.folders import entries, folder, holds_data, text_of
 
-# What the hadoop_node role makes: first what need only exist, then what must match the plan.
-LAID_OUT = (
-    *("runtime", "kit/hadoop_lab", "logs", "run", "tmp"),
-    *(f"hadoop/etc/hadoop/{name}" for name in ("hadoop-env.sh", "log4j.properties", "dfs.exclude")),
-)
-LAUNCHER = "hadoop/libexec/launcher"
-NODE_FILES = (LAUNCHER, "hadoop/etc/supervisord.conf", "hadoop/etc/addresses")
-LINKS = {"runtime": "runtime", "package": "kit/hadoop_lab"}
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"  # after the kit's own folders, a daemon's whole PATH
+PROGRAMS = ("/bin/bash", "setsid")  # YARN starts every container with them
 PLAN_PARTS = {"home", "is_controller", "storage", "site_files", "properties", "datanodes"}
 DEFAULT_STORAGE = {"dfs.namenode.name.dir": "namenode", "dfs.datanode.data.dir": "datanode"}
 
@@ -34,6 +29,10 @@ class Facts(TypedDict, total=False):
     home: str
     cache: str
     platform: str
+    kernel: str
+    glibc: str  # empty with another C library
+    missing_programs: list[str]
+    mounts: dict[str, dict[str, str]]
     user: str  # empty if the account has no name
     cores: int
     memory_mb: int
@@ -41,12 +40,8 @@ class Facts(TypedDict, total=False):
     place: dict[str, str]
     host_name: str
     addresses: dict[str, str | None]
-    python: list[int]
     peers: dict[str, dict[str, Any]]
     ssh_client: str
-    has_layout: bool
-    links: dict[str, str]
-    node_files: dict[str, str]
     added_packages: dict[str, float]
     shipped_packages: str
     foreign_ports: list[int]
@@ -72,6 +67,10 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
         "home": str(home),
         "cache": str(cache),
         "platform": f"{platform.system()} {platform.machine()}",
+        "kernel": platform.release(),
+        "glibc": platform.libc_ver()[1] if platform.libc_ver()[0] == "glibc" else "",
+        "missing_programs": [it for it in PROGRAMS if not shutil.which(it, path=SYSTEM_PATH)],
+        "mounts": {"HLAB_HOME": hardware.mount(home), "HLAB_CACHE": hardware.mount(cache)},
         "user": _login(),
         "cores": len(os.sched_getaffinity(0)),
         "memory_mb": hardware.memory_mb(),
@@ -81,17 +80,8 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
         "addresses": {
             name: network.address_of(name) for name in ("localhost", socket.gethostname())
         },
-        "python": list(sys.version_info[:2]),
         "peers": dict(ThreadPoolExecutor(32).map(lambda it: (it, network.peer(it, port)), peers)),
         "ssh_client": os.environ.get("SSH_CONNECTION", "").partition(" ")[0],
-        "has_layout": all(os.path.exists(home / name) for name in LAID_OUT)
-        and os.access(home / LAUNCHER, os.X_OK)
-        and not home.stat().st_mode & 0o077,
-        "links": {
-            name: os.readlink(home / link) if os.path.islink(home / link) else ""
-            for name, link in LINKS.items()
-        },
-        "node_files": {os.path.basename(name): text_of(home / name) for name in NODE_FILES},
         "added_packages": {
             info.name: info.stat().st_mtime
             for info in sorted(home.glob("python/lib/*/site-packages/*.dist-info"))

@@ -35,12 +35,13 @@ def _default(variable: str) -> str:
 
 
 def path_fault(variable: str, path: str) -> str | None:
-    if not (odd := re.search(r"[^\w./+@-]", path)):
+    """Such characters mean something in a class path, a list of folders, a URI or a script."""
+    odd = re.findall(r"(?![\w ./+@-])[ -~]", path) + [it for it in path if not it.isprintable()]
+    if not odd:
         return None
-    name = "a space" if odd[0] == " " else repr(odd[0])
     return (
-        f"{variable} ({path}) contains {name}, which breaks YARN's container scripts. "
-        f"Set {variable} to a path of letters, digits and . _ - + @"
+        f"{variable} ({path}) contains {odd[0]!r}, which Hadoop cannot take in a path. "
+        f"Set {variable} to a path of letters, digits, spaces and . _ - + @"
     )
 
 

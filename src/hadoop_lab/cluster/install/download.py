@@ -45,8 +45,8 @@ def fetch(url: str, target: Path, sha256: str, size: int, tls: ssl.SSLContext | 
             partial.write_bytes(b"")
     raise LabError(
         f"Could not fetch {target.name} from {urllib.parse.urlsplit(url).hostname}: {reason}. "
-        "Check the network, or name a mirror as channel_alias in ~/.condarc, and run the same "
-        "command again: it resumes."
+        "Check the network and https_proxy, or name a mirror as channel_alias in ~/.condarc, and "
+        "run the same command again: it resumes."
     )
 
 

@@ -40,8 +40,9 @@ def _build(cache: Cache, folder: Path, name: str, manifest: str, libraries: list
         options = ["-J-XX:TieredStopAtLevel=1", "-XDignore.symbol.file", "-proc:none", "-g"]
         options += ["-encoding", "UTF-8", "-classpath", ":".join([str(classes), *libraries])]
         sources = sorted(folder.rglob("*.java"))
-        programs.run([tools / "javac", *options, "-d", classes, *sources], failure=failure)
-        programs.run(
+        commands: list[list[str | Path]] = [
+            [tools / "javac", *options, "-d", classes, *sources],
             [tools / "jar", "cfm", cache.java / name, scratch / "manifest", "-C", classes, "."],
-            failure=failure,
-        )
+        ]
+        for command in commands:
+            programs.run(command, env=runtime.environment(cache), failure=failure)

@@ -1,12 +1,16 @@
-"""Runs Maven on the runtime's JDK, with the user's settings.xml and certificate authorities."""
+"""Runs Maven on the runtime's JDK, with the user's settings.xml, proxy and certificates."""
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
+from xml.sax.saxutils import escape
 
-from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.base import programs, proxies
 from hadoop_lab.cluster.base.cache import Cache
-from hadoop_lab.cluster.install import conda, mirrors
+from hadoop_lab.cluster.install import conda, mirrors, runtime
+from hadoop_lab.errors import LabError
 
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
 # keytool takes one certificate a call, and cryptography objects to some common root certificates.
@@ -35,8 +39,11 @@ def run_dependency_goal(
         conda.link(cache, "maven", scratch / "maven")
         (scratch / "pom.xml").write_text(
             "<project><modelVersion>4.0.0</modelVersion>"
-            f"{artifact_xml('hadoop-lab:jars:1')}{project}</project>"
+            f"{artifact_xml('hadoop-lab:jars:1')}{project}</project>",
+            "utf-8",
         )
+        # A file that only the user can reach, as it may hold a password. Their own settings win.
+        (scratch / "settings.xml").write_text(_proxy_settings(), "utf-8")
         options = os.environ.get("MAVEN_OPTS", "")
         if "trustStore" not in options:
             options += _trust_options(cache, scratch / "trust.jks")
@@ -44,14 +51,15 @@ def run_dependency_goal(
             [
                 scratch / "maven" / "bin" / "mvn",
                 *("--batch-mode", "--update-snapshots"),  # the latter retries earlier failures
+                *("--global-settings", "settings.xml"),
                 f"-Dmaven.repo.local={cache.maven_repository}",
                 f"{DEPENDENCY_PLUGIN}:{goal}",
             ],
             cwd=scratch,
-            env=os.environ | {"JAVA_HOME": str(cache.runtime), "MAVEN_OPTS": options},
+            env=runtime.environment(cache) | {"MAVEN_OPTS": options},
             on_line=on_line,
-            failure="Maven could not fetch the jars. Check the network, or name a mirror in "
-            "~/.m2/settings.xml, and run the same command again: it resumes.",
+            failure="Maven could not fetch the jars. Check the network and https_proxy, or name "
+            "a mirror in ~/.m2/settings.xml, and run the same command again: it resumes.",
         )
 
 
@@ -65,6 +73,31 @@ def copy(
     run_dependency_goal(
         cache, "copy", f"<build><plugins><plugin>{plugin}</plugin></plugins></build>", on_line
     )
+
+
+def _proxy_settings() -> str:
+    """Maven does not read https_proxy and its like."""
+    domains = [re.sub(r"^\*?\.|:\d+$", "", host) for host in proxies.exempt_hosts()]
+    entries = ""
+    for protocol in filter(proxies.setting, ("https", "http")):
+        address = proxies.setting(protocol)
+        try:
+            url = urlsplit(address if "://" in address else f"http://{address}")
+            port = url.port or 80
+        except ValueError:
+            raise LabError(f"{protocol}_proxy is no address. Give http://HOST:PORT") from None
+        values = {
+            "id": f"hadoop-lab-{protocol}",
+            "protocol": protocol,
+            "host": url.hostname,
+            "port": str(port),
+            "username": unquote(url.username or ""),
+            "password": unquote(url.password or ""),
+            "nonProxyHosts": "|".join(f"{domain}|*.{domain}" for domain in domains),
+        }
+        elements = (f"<{tag}>{escape(text)}</{tag}>" for tag, text in values.items() if text)
+        entries += f"<proxy>{''.join(elements)}</proxy>"
+    return f"<settings><proxies>{entries}</proxies></settings>"
 
 
 def _trust_options(cache: Cache, store: Path) -> str:
@@ -81,6 +114,7 @@ def _trust_options(cache: Cache, store: Path) -> str:
             bundle,
             store,
         ],
+        env=runtime.environment(cache),
         failure=f"Could not read the certificate authorities in {bundle}:",
     )
-    return f" -Djavax.net.ssl.trustStore={store}"
+    return f" -Djavax.net.ssl.trustStore={store.name}"  # mvn would split a path at a space

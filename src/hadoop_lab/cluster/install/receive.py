@@ -28,8 +28,7 @@ def install_hlab(cache: Cache) -> None:
     failure = f"Could not install hlab into {venv}:"
     programs.run([*runtime.python(cache), "-m", "venv", "--clear", venv], failure=failure)
     runtime.install_wheels([venv / "bin" / "python", "-I"], cache.hlab_wheels)
-    (venv / runtime.SITE_PACKAGES / "hadoop-lab.pth").write_text(f"{cache.kit}\n")
-    shortcut.write(venv)
+    shortcut.write(venv, runtime.SITE_PACKAGES, [cache.kit])
     shortcut.put_on_path(venv)
     output.progress(f"Installed. Next: {'hlab' if shutil.which('hlab') else venv / 'bin/hlab'} up")
 

@@ -11,6 +11,7 @@ from hadoop_lab.cluster.install import conda
 SITE_PACKAGES = "lib/python3.11/site-packages"
 LINKED = "hadoop-lab-linked"
 FILLED = "hadoop-lab-filled"
+FOREIGN_VARIABLES = ("PYTHONHOME", "PYTHONPATH", "PYTHONWARNINGS", "CLASSPATH", "JRE_HOME")
 JDK_TOOLS = (
     *("jar", "java", "javac", "javadoc", "javap", "jcmd", "jdb", "jinfo", "jmap", "jps"),
     *("jrunscript", "jstack", "jstat", "keytool"),
@@ -20,6 +21,13 @@ JDK_TOOLS = (
 def python(cache: Cache) -> list[str | Path]:
     """The runtime's Python, blind to the user's PYTHONPATH and site folder."""
     return [cache.runtime / "bin" / "python", "-I"]
+
+
+def environment(cache: Cache) -> dict[str, str]:
+    """For the runtime's Java and pip, without what the user has set for their own."""
+    own = {name: text for name, text in os.environ.items() if name not in FOREIGN_VARIABLES}
+    # Java reads paths in the locale's encoding.
+    return own | {"JAVA_HOME": str(cache.runtime), "LC_ALL": "C.UTF-8"}
 
 
 def pydoop_jars(runtime: Path) -> list[Path]:
@@ -38,7 +46,9 @@ def link(cache: Cache) -> None:
     conda.link(cache, "runtime", cache.runtime)
     _make_java_home(cache.runtime)
     programs.run(
-        [cache.runtime / "bin" / "java", "-Xshare:dump"], failure="The JDK does not run here:"
+        [cache.runtime / "bin" / "java", "-Xshare:dump"],
+        env=environment(cache),
+        failure="The JDK does not run here:",
     )
     _mark(cache, LINKED)
 

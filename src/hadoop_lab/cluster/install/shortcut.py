@@ -10,10 +10,15 @@ from hadoop_lab import output
 MARK = b"# hadoop-lab's launcher"
 
 
-def write(venv: Path) -> None:
+def write(venv: Path, site_packages: str, imported: list[Path]) -> None:
+    """Make a venv import from some folders, and give it the script."""
+    # In ASCII, as Python reads a .pth file in the encoding of whatever locale it is started in.
+    paths = f"import os, sys; sys.path += map(os.fsdecode, {list(map(bytes, imported))})\n"
+    (venv / site_packages / "hadoop-lab.pth").write_text(paths)
     python = shlex.quote(str(venv / "bin" / "python"))
     script = venv / "bin" / "hlab"
-    script.write_text(f'#!/bin/sh\n{MARK.decode()}\nexec {python} -P -m hadoop_lab "$@"\n')
+    command = os.fsencode(f'exec {python} -P -m hadoop_lab "$@"')
+    script.write_bytes(b"#!/bin/sh\n%b\n%b\n" % (MARK, command))
     script.chmod(0o755)
 
 

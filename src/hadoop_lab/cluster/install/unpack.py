@@ -13,6 +13,7 @@ import zipfile
 from pathlib import Path
 
 CHECKSUMS = "sha256.json"
+OLDEST_PYTHON = 10  # the minor version that py-rattler needs
 
 
 def unpack(bundle: str, folder: Path) -> None:
@@ -31,13 +32,17 @@ def _sha256(file: Path) -> str:
 
 
 def main() -> None:
-    if sys.version_info < (3, 10):  # noqa: UP036
-        sys.exit(f"error: the bundle needs Python 3.10 or later, not {sys.version.split()[0]}")
+    bundle = sys.argv[0]
+    if sys.version_info < (3, OLDEST_PYTHON):  # so Python 3.6 must be able to parse this file
+        kit = next(it for it in zipfile.ZipFile(bundle).namelist() if it.startswith("kit-"))
+        sys.path.insert(0, os.path.join(bundle, kit.partition("/")[0]))
+        from hadoop_lab.cluster.install import newer_python
+
+        newer_python.require(OLDEST_PYTHON)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", default="", help="instead of HLAB_CACHE")
     parser.add_argument("--node", action="store_true", help="fill the cache, but install no hlab")
     chosen = parser.parse_args()
-    bundle = sys.argv[0]
     # Beside the cache if it is known, so that files can be moved in and need no room in /tmp.
     if chosen.cache:
         os.makedirs(chosen.cache, exist_ok=True)

@@ -22,6 +22,7 @@ def install(cache: Cache) -> None:
     sdist = pydoop_sdist(cache)
     with cache.scratch() as scratch:
         conda.link(cache, "compiler", scratch / "compiler")
+        _drop_own_rpath(scratch / "compiler")
         output.progress("Compiling Pydoop (about half a minute)")
         _pip(
             cache,
@@ -67,24 +68,31 @@ def _pip(
     ours = {"PIP_CACHE_DIR": str(cache.root / "pip"), "PIP_REQUIRE_VIRTUALENV": "0"}
     programs.run(
         [*runtime.python(cache), "-m", "pip", *arguments, "--no-deps", "--no-build-isolation"],
-        env=os.environ | ours | (env or {}),
+        env=runtime.environment(cache) | ours | (env or {}),
         failure=failure,
     )
 
 
+def _drop_own_rpath(compiler: Path) -> None:
+    """gcc's settings name its folder unquoted, and that is gone once Pydoop is built."""
+    for specs in compiler.glob("lib/gcc/*/*/specs"):
+        specs.write_bytes(specs.read_bytes().replace(b"-rpath %b/lib" % bytes(compiler), b""))
+
+
 def _build_environment(cache: Cache, scratch: Path) -> dict[str, str]:
-    # Pydoop's setup.py asks `hadoop classpath --glob` where the jars are.
-    hadoop = scratch / "hadoop"
-    hadoop.write_text(f"#!/bin/sh\necho {shlex.quote(':'.join(jars.class_path(cache)))}\n")
+    # Pydoop's setup.py asks `hadoop classpath --glob` for the jars, and gives that to a shell.
+    hadoop, class_path = scratch / "hadoop", shlex.quote(":".join(jars.class_path(cache)))
+    hadoop.write_text(f"#!/bin/sh\necho {shlex.quote(class_path)}\n", "utf-8")
     hadoop.chmod(0o755)
-    prefix = cache.runtime
+    prefix, gcc, gxx = cache.runtime, "x86_64-conda-linux-gnu-gcc", "x86_64-conda-linux-gnu-g++"
+    # These take the place of the user's own flags, and of Python's, which leave its path unquoted.
+    include, libraries = (shlex.quote(f"{prefix}/{folder}") for folder in ("include", "lib"))
     return {
-        "JAVA_HOME": str(prefix),
         "PATH": f"{scratch}:{prefix}/bin:{scratch}/compiler/bin:{os.defpath}",
         "TMPDIR": str(scratch),
-        "CC": "x86_64-conda-linux-gnu-gcc",
-        "CXX": "x86_64-conda-linux-gnu-g++",
-        "CPPFLAGS": f"-I{prefix}/include/tirpc",
+        **{"CC": gcc, "CXX": gxx, "LDSHARED": f"{gcc} -shared", "LDCXXSHARED": f"{gxx} -shared"},
+        **dict.fromkeys(("CFLAGS", "CXXFLAGS"), "-DNDEBUG -fwrapv -O2"),
+        "CPPFLAGS": f"-isystem {include} -I{include}/tirpc",
         # The relative rpath lets the wheel work in a runtime at any path.
-        "LDFLAGS": f"-L{prefix}/lib -Wl,--no-as-needed -ltirpc -Wl,-rpath,$ORIGIN/../../..",
+        "LDFLAGS": f"-L{libraries} -Wl,--no-as-needed -ltirpc -Wl,-rpath,$ORIGIN/../../..",
     }

@@ -1,6 +1,8 @@
 """Proves that each daemon of this node refuses what the agent's two guards should refuse."""
 
+import contextlib
 import socket
+import sys
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,6 +10,7 @@ from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.node.supervisor import Supervisor
 from hadoop_lab.cluster.plan.daemons import DAEMONS
 from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.topology import LOCAL_ADDRESS
 from hadoop_lab.errors import LabError
 
 # A loopback address that hlab.agent.Listeners never lets in.
@@ -52,7 +55,15 @@ def _missing(home: Home, name: str) -> Iterator[str]:
 def _ask(page: tuple[str, int], path: str, source: str = "") -> bytes:
     """The answer to a request under another host name; empty if the connection is just closed."""
     answer = b""
-    with socket.create_connection(page, web.timeout_seconds, (source, 0)) as connection:
+    with socket.socket() as connection:
+        if sys.platform == "linux" and source and page[0] == LOCAL_ADDRESS:
+            # Or WSL2's mirrored networking would route it through Windows, which has only
+            # 127.0.0.1. Before Linux 5.7, and so before that mode, this takes root.
+            with contextlib.suppress(PermissionError):
+                connection.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
+        connection.settimeout(web.timeout_seconds)
+        connection.bind((source, 0))
+        connection.connect(page)
         try:
             connection.sendall(f"GET {path} HTTP/1.0\r\nHost: guard.invalid\r\n\r\n".encode())
             while REFUSAL not in answer and (part := connection.recv(4096)):

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import cast
 
 from hadoop_lab import assets
-from hadoop_lab.cluster.base.cache import AGENT_JAR, Cache
+from hadoop_lab.cluster.base.cache import AGENT_JAR, Cache, read_lock
 from hadoop_lab.cluster.base.digests import fingerprint, sha256
+from hadoop_lab.cluster.base.facts import SYSTEM_PATH
 from hadoop_lab.cluster.base.processes import PROCESS_MARK
 from hadoop_lab.cluster.plan import (
     addresses,
@@ -45,7 +47,6 @@ JVM_OPTIONS = (
     "-Xshare:auto",
     "-Xverify:none",
 )
-SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 INHERITED_BY_CONTAINERS = (
     *("JAVA_HOME", "HADOOP_HOME", "HADOOP_CONF_DIR", "CLASSPATH_PREPEND_DISTCACHE"),
     *(f"HADOOP_{part}_HOME" for part in ("COMMON", "HDFS", "YARN", "MAPRED")),
@@ -57,8 +58,8 @@ def make_plans(choices: Choices, hosts: Sequence[Host], hlab_python: str) -> dic
     workers = sum(host.workers for host in hosts)
     shape = Shape(
         master=master.host,
-        owner=controller.facts["user"],
-        accounts=sorted({host.facts["user"] for host in hosts}),
+        owner=users.in_hdfs(controller.facts["user"]),
+        accounts=sorted({users.in_hdfs(host.facts["user"]) for host in hosts}),
         workers_mb=[worker_mb(choices, it, workers) for it in hosts for _ in range(it.workers)],
         allowed=[*(topology.own_addresses(hosts) if hosts[1:] else ()), *(choices.allow or ())],
         names=topology.own_names(hosts) if hosts[1:] else (),
@@ -83,12 +84,13 @@ def worker_mb(choices: Choices, host: Host, cluster_workers: int) -> int:
 
 def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> NodePlan:
     choices = host.choices or choices
-    home, cache = Home(Path(host.facts["home"])), Cache(Path(host.facts["cache"]))
+    home, cache = Home(_on_node(host.facts["home"])), Cache(_on_node(host.facts["cache"]))
     workers = len(shape.workers_mb)
     sizes = memory.divide(budget(choices, host, workers), choices.values, shape.workers_mb)
     further_users = [name for name in choices.users or () if name not in shape.accounts]
-    # A job's settings are read on every node, and each has its own HADOOP_HOME.
-    hadoop_home = "$HADOOP_HOME" if shape.is_networked else home.hadoop
+    # A job's settings are read on every node, and each has its own HADOOP_HOME. In a container it
+    # never has a space: see commands.spaced_home.
+    hadoop_home = "$HADOOP_HOME" if shape.is_networked or " " in str(home.root) else home.hadoop
     environment = {
         PROCESS_MARK: str(home.root),
         "HLAB_PYTHON": str(home.job_python),
@@ -96,8 +98,10 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
         "PYTHONHASHSEED": "0",
         "MALLOC_ARENA_MAX": "2",
     }
+    if (login := host.facts["user"]) != users.in_hdfs(login):
+        environment["HADOOP_USER_NAME"] = users.in_hdfs(login)
     # As the launchers leave it: the waiting JVM serves only containers with the NodeManager's PATH.
-    path = ":".join([*home.tool_folders, *SYSTEM_PATH, str(home.hlab.parent)])
+    path = ":".join([*home.tool_folders, SYSTEM_PATH, str(home.hlab.parent)])
     node_mb = worker_mb(choices, host, workers) if host.workers else min(shape.workers_mb)
     variables = {
         "user": shape.owner,
@@ -116,6 +120,7 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
         "replication": min(3, workers),
         "memory": sizes,
         "node_mb": node_mb,
+        "streaming_jar": _streaming_jar(home, cache),
         "hdfs": HDFS_FOLDERS,
         "jvm_options": [_agent_option(hadoop_home), *JVM_OPTIONS],
         "container_variables": [*INHERITED_BY_CONTAINERS, *environment],
@@ -172,6 +177,18 @@ def budget(choices: Choices, host: Host, cluster_workers: int) -> int:
     return (host.choices or choices).memory or memory.default_budget(
         host.facts["memory_mb"], least_mb
     )
+
+
+def _on_node(path: str) -> Path:
+    """A node's paths are POSIX, also when Windows plans it."""
+    return cast(Path, PurePosixPath(path))
+
+
+def _streaming_jar(home: Home, cache: Cache) -> str:
+    """Empty where no path has a character that Java escapes in a URL."""
+    paths = f"{home.root}{cache.root}"
+    (jar,) = (it["file"] for it in read_lock("hadoop")["jars"] if "streaming" in it["file"])
+    return "" if paths.isascii() and " " not in paths else str(cache.jars / jar)
 
 
 def _agent_option(hadoop_home: object) -> str:

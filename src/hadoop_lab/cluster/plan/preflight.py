@@ -1,5 +1,6 @@
 """Every reason not to go ahead, found before anything is written."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,6 +15,10 @@ from hadoop_lab.cluster.plan.settings import Choices
 from hadoop_lab.cluster.plan.topology import Host
 
 PLATFORM = "Linux x86_64"
+OLDEST_GLIBC = "2.28"  # that locks/conda.json is solved for
+# These lack symbolic links, or the sockets and FIFOs of run/. WSL2 mounts drvfs through 9p.
+WITHOUT_LINKS = ("vfat", "exfat", "msdos", "vboxsf")
+WINDOWS_DRIVE = "drvfs"
 # The compiler that builds Pydoop is on disk only during the first install.
 FIRST_INSTALL_MB = 2048
 STATE_MB = 512
@@ -26,8 +31,7 @@ GUARDED_OPTIONS = (
 
 
 def host_faults(facts: Facts) -> Iterator[str]:
-    if facts["platform"] != PLATFORM:
-        yield f"This host is {facts['platform']}; the kit needs {PLATFORM}, or --docker"
+    yield from _system_faults(facts)
     yield from _folder_faults(facts)
     for name, address in facts["addresses"].items():
         if address is None:
@@ -73,6 +77,10 @@ def plan_faults(plan: NodePlan, facts: Facts) -> Iterator[str]:
                 f"{name} lacks {plan.jobs_agent_option}, which keeps jobs' ports on loopback. "
                 "Add that option, or use mapred.child.java.opts for your own"
             )
+    for name in addresses.CONTAINER_FOLDERS:
+        for path in map(str.strip, plan.properties[name].split(",")):
+            if " " in path.replace(plan.home, ""):
+                yield f"{name} has a space in {path}, at which YARN splits it. Choose another"
     for name, paths in facts["filled_storage"].items():
         for path in paths:
             if path not in plan.storage[name]:
@@ -81,6 +89,41 @@ def plan_faults(plan: NodePlan, facts: Facts) -> Iterator[str]:
                     f"{', '.join(plan.storage[name])}. Leave the property out to keep the data "
                     "where it is, or run hlab down and move the folder yourself first"
                 )
+
+
+def _system_faults(facts: Facts) -> Iterator[str]:
+    def numbers(version: str) -> list[int]:
+        return list(map(int, re.findall(r"\d+", version)))
+
+    if facts["platform"] != PLATFORM:
+        yield f"This host is {facts['platform']}; the kit needs {PLATFORM}, or --docker"
+    if facts["kernel"].endswith("-Microsoft"):
+        yield (
+            "This is WSL 1, which does not tell whose a connection is. "
+            "In PowerShell, run: wsl --set-version DISTRIBUTION 2"
+        )
+    if numbers(facts["glibc"]) < numbers(OLDEST_GLIBC):
+        yield (
+            f"This host has {'glibc ' + facts['glibc'] if facts['glibc'] else 'no glibc'}, and the "
+            f"kit's Java and Python need glibc {OLDEST_GLIBC}. Use a newer Linux, or --docker"
+        )
+    for program in facts["missing_programs"]:
+        yield f"This host has no {program}, with which YARN starts containers. Install it"
+    if not facts["user"]:
+        yield (
+            "Your user id has no name, and without one Java cannot log in to Hadoop. "
+            "Have it added to /etc/passwd, or use --docker"
+        )
+
+
+def _mount_faults(variable: str, path: str, kind: str, options: str) -> Iterator[str]:
+    elsewhere = f"Set {variable} to a folder on another disk"
+    if kind in WITHOUT_LINKS:
+        yield f"{variable} ({path}) is on {kind}, which has no symbolic links. {elsewhere}"
+    if WINDOWS_DRIVE in options and variable == "HLAB_HOME":
+        yield f"{variable} ({path}) is on a Windows drive, which has no sockets. {elsewhere}"
+    if "noexec" in options.split(","):
+        yield f"{variable} ({path}) is mounted noexec, so no program there can run. {elsewhere}"
 
 
 def _folder_faults(facts: Facts) -> Iterator[str]:
@@ -92,6 +135,7 @@ def _folder_faults(facts: Facts) -> Iterator[str]:
         disk = facts["disks"][variable]
         if fault := path_fault(variable, path):
             yield fault
+        yield from _mount_faults(variable, path, **facts["mounts"][variable])
         if needed_mb and not disk["writable"]:
             yield f"{variable} ({path}) is not a folder that you can write to. Choose another"
         if disk["free_mb"] < needed_mb:

@@ -1,22 +1,31 @@
-"""Further HDFS users. They are names inside Hadoop, not accounts on any machine."""
+"""HDFS's users: the accounts that run the cluster, and further ones, which are only names."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from hadoop_lab.errors import MisuseError
 
 SHARED_GROUP = "users"
+NAME = re.compile(r"\w[\w.-]{0,63}", re.ASCII)
+
+
+def in_hdfs(login: str) -> str:
+    """A login as a name that paths, URLs and YARN's scripts can hold. Hadoop itself drops the
+    domain of jdoe@uni.edu, and that of UNI\\jdoe goes likewise."""
+    name = unicodedata.normalize("NFKD", login.rpartition("\\")[2].partition("@")[0])
+    letters = "".join(it for it in name if not unicodedata.combining(it))
+    return re.sub(r"^[.-]|[^\w.$-]|\$(?!$)", "_", letters, flags=re.ASCII) or "_"
 
 
 def parse(listed: object) -> list[str]:
     """Names from a YAML list, or from text with commas."""
     words = listed if isinstance(listed, list) else re.findall(r"[^,\s]+", str(listed))
-    # HDFS's own pattern for user names, without the $ that -chown cannot take.
     faults = [
         f"{word!r} in hlab_users is not a user name. Give letters, digits and . _ -, "
-        "starting with a letter, such as alice"
+        "such as alice, with quotes around a number"
         for word in words
-        if not (isinstance(word, str) and re.fullmatch(r"[A-Za-z_][A-Za-z0-9._-]{0,63}", word))
+        if not (isinstance(word, str) and NAME.fullmatch(word))
     ]
     if faults:
         raise MisuseError(*faults)
