@@ -1,7 +1,7 @@
 ---
-# The checkout's top folder links to this file, and to the roles, plug-ins and playbooks. Built or
-# installed from there, the collection holds the whole kit: ansible-galaxy takes nothing from above
-# the folder that it is given.
+# ansible-galaxy takes nothing from above the folder that it is given. So the checkout's top folder
+# links to this file and to the roles, plug-ins and playbooks: built or cloned from there, the
+# collection holds the whole kit. The links are to files, as 2.14 makes a linked folder an empty one.
 namespace: hadoop_lab
 name: kit
 version: 0.1.0

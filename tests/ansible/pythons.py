@@ -7,6 +7,10 @@ from tests.forms import lacks
 from tests.support import run
 
 
+# The versions of Python and of ansible-core.
+RELEASES = {"oldest": ("=3.11", "==2.14.*"), "newest": ("", "")}
+
+
 def conda_python(prefix, version):
     if not shutil.which("micromamba"):
         lacks("micromamba")
@@ -16,8 +20,9 @@ def conda_python(prefix, version):
     return prefix / "bin" / "python3"
 
 
-def ansible_on(python, folder, version):
+def ansible_in(folder, release):
     """The folder of its commands. It holds nothing of the kit."""
-    run(python, "-m", "venv", folder)
-    run(folder / "bin" / "pip", "install", "--no-compile", f"ansible-core{version}")
-    return folder / "bin"
+    python, ansible = RELEASES[release]
+    run(conda_python(folder / "python", python), "-m", "venv", venv := folder / "venv")
+    run(venv / "bin" / "pip", "install", "--no-compile", f"ansible-core{ansible}")
+    return venv / "bin"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from hadoop_lab.cluster.base.network import free_offset
-from tests.ansible.pythons import ansible_on, conda_python
+from tests.ansible.pythons import RELEASES, ansible_in
 from tests.ansible.runs import changed_tasks
 from tests.support import CHECKOUT, Lab, run
 
@@ -35,17 +35,12 @@ def copy_of_the_checkout(clone):
     return clone
 
 
-@pytest.fixture(scope="module", params=["oldest", "newest"])
+@pytest.fixture(scope="module", params=RELEASES)
 def user(request, cache):
     """Has an Ansible, a project folder and a home, and types a command there."""
     with tempfile.TemporaryDirectory(prefix="hlab-test-") as name:
         folder, lab = Path(name), Lab(f"{name}/home")
-        if request.param == "oldest":
-            commands = ansible_on(
-                conda_python(folder / "python", "=3.11"), folder / "a", "==2.14.*"
-            )
-        else:
-            commands = ansible_on(conda_python(folder / "python", ""), folder / "a", "")
+        commands = ansible_in(folder, request.param)
         own = {"ANSIBLE_HOME": f"{name}/ansible", "PATH": f"{folder}/.local/bin:/usr/bin:/bin"}
 
         def type_in(command, *words, env=None, **options):
@@ -53,7 +48,6 @@ def user(request, cache):
             return lab.run(commands / command, *words, cwd=folder, env=env, **options)
 
         type_in.folder, type_in.lab = folder, lab
-        print(type_in("ansible", "--version").stdout)
         try:
             yield type_in
         finally:

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from ..plugin_utils.base import Action, Fault, Json
 
-KIT = Path(__file__).resolve().parents[3]  # a checkout, or a collection that was built from one
+# A checkout, or a collection that was made from one. See galaxy.yml for why there are two places.
+ABOVE = list(Path(__file__).resolve().parents)[2:4]
+KITS = [it for it in ABOVE if (it / "scripts" / "bootstrap.py").exists()]
 NO_KIT = (
     "This copy of the collection was built from the folder ansible/ alone, and so lacks the kit. "
     "Build it from the checkout's top folder, or install it from git with no #ansible. Or install "
@@ -35,7 +37,7 @@ class ActionModule(Action):
         python, changed = self._hlab_python(options["python"], home, cache)
         has_hlab = bool(python)
         # A check installs nothing, and plans with what Ansible has.
-        python = python or ["env", f"PYTHONPATH={KIT / 'src'}", sys.executable, "-B"]
+        python = python or ["env", f"PYTHONPATH={KITS[0] / 'src'}", sys.executable, "-B"]
         setup = self.ask(python, "hosts", listed=listed, named_home=home, named_cache=cache)
         self.keep("setup", {**setup, "python": python, "has_hlab": has_hlab, "named_home": home})
         hosts = [
@@ -47,10 +49,11 @@ class ActionModule(Action):
         """The words that start it, if it is there, and whether it had to be installed."""
         if named:
             return [named], False
-        if not (bootstrap := KIT / "scripts" / "bootstrap.py").is_file():
+        if not KITS:
             if not importlib.util.find_spec("hadoop_lab"):
                 raise Fault(NO_KIT)
             return [sys.executable], False
+        bootstrap = KITS[0] / "scripts" / "bootstrap.py"
         options = [f"--cache={cache}", f"--home={home}", "--check" if self.check else "--link"]
         python, *changed = self.run_here(
             [sys.executable, "-B", str(bootstrap), *options]

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.ansible.pythons import conda_python
-from tests.ansible.runs import changed_tasks
+from tests.ansible.pythons import RELEASES, ansible_in, conda_python
+from tests.ansible.runs import changed_tasks, differing_paths
 from tests.forms import Controller, ssh_machines
+from tests.support import CHECKOUT
 
 pytestmark = pytest.mark.slow
 
@@ -111,6 +112,16 @@ def test_all_of_that_is_remembered_in_another_folder(controller):
             assert any("STARTUP_MSG" in line for line in log.stdout)
         finally:
             log.terminate()
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_another_ansible_reaches_them_and_repairs_a_file(machines, controller, project, release):
+    commands = ansible_in(machines.folder / release, release)
+    site = ["env", "-C", project, commands / "ansible-playbook", CHECKOUT / "ansible" / "site.yml"]
+    own = {"HLAB_CONTROLLER_PYTHON": sys.executable}
+    (file := machines.home("master") / ".local/share/hadoop-lab-worker1/kit/launch.py").unlink()
+    assert differing_paths(controller.run(*site, "-i", "hosts.yml", "--diff", env=own)) == {file}
+    assert changed_tasks(controller.run(*site, "--check", env=own)) == []
 
 
 def test_the_inventory_finds_the_same_folders_again(machines, controller, project):

@@ -1,0 +1,1 @@
+../ansible/meta/runtime.yml

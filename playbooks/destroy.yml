@@ -1,0 +1,1 @@
+../ansible/destroy.yml

@@ -1,0 +1,1 @@
+../ansible/site.yml

@@ -1,0 +1,1 @@
+../ansible/stop.yml

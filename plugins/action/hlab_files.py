@@ -1,0 +1,1 @@
+../../ansible/plugins/action/hlab_files.py

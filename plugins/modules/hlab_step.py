@@ -1,0 +1,1 @@
+../../ansible/plugins/modules/hlab_step.py

@@ -1,0 +1,1 @@
+../../ansible/plugins/plugin_utils/reaching.py

@@ -1,0 +1,1 @@
+../../../ansible/roles/hadoop_controller/meta/argument_specs.yml

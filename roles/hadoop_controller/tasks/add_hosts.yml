@@ -1,0 +1,1 @@
+../../../ansible/roles/hadoop_controller/tasks/add_hosts.yml

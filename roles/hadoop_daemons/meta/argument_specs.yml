@@ -1,0 +1,1 @@
+../../../ansible/roles/hadoop_daemons/meta/argument_specs.yml

@@ -1,0 +1,1 @@
+../../../ansible/roles/hadoop_daemons/tasks/absent.yml

@@ -1,0 +1,1 @@
+../../../ansible/roles/hadoop_node/vars/main.yml
