@@ -6,7 +6,6 @@ from hadoop_lab.cluster.base.cache import Cache
 from tests.forms import lacks
 from tests.support import run
 
-
 # The versions of Python and of ansible-core.
 RELEASES = {"oldest": ("=3.11", "==2.14.*"), "newest": ("", "")}
 
