@@ -1,43 +1,70 @@
 # One image for every container of a cluster. From the checkout's top folder:
-#   docker build -f docker/Dockerfile -t hadoop-lab .
+#   docker build --platform linux/amd64 -f docker/Dockerfile -t hadoop-lab .
 # Behind a proxy that has its own certificate authority, give a BASE that trusts it.
 ARG BASE=debian:bookworm-slim
 
 FROM --platform=linux/amd64 ${BASE} AS base
 RUN apt-get update \
  && apt-get install -y --no-install-recommends ca-certificates nginx-light tini \
- && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 1000 --create-home --shell /bin/bash hadoop \
- && install -d -o hadoop -g hadoop /opt/lab
+ && install -d -o hadoop -g hadoop /opt/lab \
+ && rm -rf /var/lib/apt/lists/*
 ENV HLAB_HOME=/opt/lab/home HLAB_CACHE=/opt/lab/cache LC_ALL=C.UTF-8
 
-FROM base AS build
+# The roles' slow install steps come first, with only the files that they read, so that other
+# changes leave these layers alone.
+FROM base AS installed
 RUN apt-get update && apt-get install -y --no-install-recommends python3-venv
 USER hadoop
-COPY locks/hlab.txt /tmp/
-RUN python3 -m venv /tmp/hlab \
- && /tmp/hlab/bin/pip install --no-cache-dir --no-compile --require-hashes -r /tmp/hlab.txt
-COPY --chown=hadoop:hadoop . /opt/lab/kit
+WORKDIR /opt/lab/kit
+ENV PYTHONPATH=/opt/lab/kit/src HLAB_CONTROLLER_PYTHON=/tmp/hlab/bin/python PATH=/tmp/hlab/bin:$PATH
+COPY --chown=hadoop:hadoop locks/hlab.txt /tmp/
+# Without the packages that draw charts, which are half of the download.
+RUN sed -Ei '/^(contourpy|fonttools|kiwisolver|matplotlib|numpy|pillow)==/,/[^\\]$/d' /tmp/hlab.txt \
+ && python3 -m venv /tmp/hlab \
+ && pip install --no-cache-dir --no-compile --no-deps --require-hashes -r /tmp/hlab.txt
+# hlab adds a folder "seed", with what its own cache already holds. The steps verify all of it.
+COPY --chown=hadoop:hadoop locks/pydoop.txt seed* /opt/lab/cache/
+COPY locks locks
+COPY src/hadoop_lab/__init__.py src/hadoop_lab/assets.py src/hadoop_lab/errors.py \
+     src/hadoop_lab/output.py src/hadoop_lab/
+COPY src/hadoop_lab/cluster/base src/hadoop_lab/cluster/base
+COPY src/hadoop_lab/cluster/install src/hadoop_lab/cluster/install
+ENV INSTALL="import sys; from hadoop_lab.cluster.install import steps; \
+[steps.ensure(steps.Cache(), name) for name in sys.argv[1:]]"
+RUN python -c "$INSTALL" runtime jars wheels packages \
+ && cd /opt/lab/cache/runtime-* && rm -rf src.zip demo sample
+
+FROM installed AS trimmed
+RUN cd /opt/lab/cache && rm -rf downloads pip pydoop.txt scratch wheels-*
+
+FROM installed AS provisioned
+COPY java java
+RUN python -c "$INSTALL" java
+COPY jobs jobs
+COPY hadoop-conf hadoop-conf
+COPY ansible ansible
+COPY docker docker
+COPY src src
 # The build may share the host's network, and so gets ports of its own. Each start plans afresh.
-RUN PYTHONPATH=/opt/lab/kit/src HLAB_CONTROLLER_PYTHON=/tmp/hlab/bin/python \
-    /tmp/hlab/bin/ansible-playbook --skip-tags start -e hlab_port_offset=14321 \
-    /opt/lab/kit/ansible/site.yml
-RUN cd /opt/lab/cache \
- && rm -rf downloads pip scratch wheels-* runtime-*/src.zip runtime-*/demo runtime-*/sample \
+RUN ansible-playbook --skip-tags start -e hlab_port_offset=14321 ansible/site.yml \
  && : > "$HLAB_HOME/hadoop-lab.json" \
- && mkdir -m 700 "$HLAB_HOME/hdfs" \
- && "$HLAB_HOME/runtime/bin/python" -m compileall -q /opt/lab/kit/src
+ && mkdir -pm 700 "$HLAB_HOME/hdfs" /tmp/made/cache \
+ && cp -a /opt/lab/cache/java-* /tmp/made/cache \
+ && cp -a /opt/lab/kit "$HLAB_HOME" /tmp/made \
+ && "$HLAB_HOME/runtime/bin/python" -m compileall -q -s /tmp/made -p /opt/lab /tmp/made/kit/src
 
 FROM base
-COPY --from=build --chown=hadoop:hadoop /opt/lab /opt/lab
+COPY --from=trimmed --chown=hadoop:hadoop /opt/lab/cache /opt/lab/cache
 ENV HADOOP_HOME=$HLAB_HOME/hadoop JAVA_HOME=$HLAB_HOME/runtime/jdk
 ENV HADOOP_CONF_DIR=$HADOOP_HOME/etc/hadoop HDFSCLI_CONFIG=$HADOOP_HOME/etc/hdfscli.cfg \
     PATH=$HADOOP_HOME/bin:$HADOOP_HOME/sbin:$JAVA_HOME/bin:$HLAB_HOME/python/bin:$PATH:$HLAB_HOME/kit/bin \
     PYTHONHASHSEED=0 HLAB_IN_CONTAINER=1
 USER hadoop
 WORKDIR /home/hadoop
-VOLUME /opt/lab/home/hdfs
 EXPOSE 8042 8088 19888 50070 50075 50090
 HEALTHCHECK --interval=10s --start-period=3m CMD ["python", "-Im", "hadoop_lab.cluster.forms.docker.readiness"]
 ENTRYPOINT ["tini", "--", "python", "-Im", "hadoop_lab.cluster.forms.docker.entrypoint"]
 CMD ["node"]
+COPY --from=provisioned --chown=hadoop:hadoop /tmp/made /opt/lab
+VOLUME /opt/lab/home/hdfs

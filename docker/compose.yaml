@@ -27,7 +27,13 @@ services:
       dockerfile: docker/Dockerfile
       network: host
       args:
-        BASE: ${HLAB_BASE_IMAGE:-debian:bookworm-slim}
+        - BASE=${HLAB_BASE_IMAGE:-debian:bookworm-slim}
+        - http_proxy
+        - https_proxy
+        - no_proxy
+        - HTTP_PROXY
+        - HTTPS_PROXY
+        - NO_PROXY
     hostname: master
     command: [master]
     volumes: [master:/opt/lab/home/hdfs, *packages]

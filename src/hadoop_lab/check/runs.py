@@ -2,9 +2,9 @@
 
 import contextlib
 import os
-import resource
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -31,7 +31,12 @@ def run(home: Home, request: Request, time_limit: float | None = None) -> Run:
     """The request's words lack the output."""
     with tempfile.TemporaryDirectory(prefix="hlab-check-") as folder:
         output, started = Path(folder, "output"), time.monotonic()
-        whole = request._replace(words=[*request.words, str(output)], local=True)
+        whole = request._replace(
+            words=[*request.words, str(output)],
+            local=True,
+            output_is_last=True,
+            memory_limit=MEMORY_LIMIT if time_limit else None,
+        )
         arguments, environment = command(whole, home)
         with Path(folder, "console").open("w+b") as console:
             process = subprocess.Popen(
@@ -41,7 +46,6 @@ def run(home: Home, request: Request, time_limit: float | None = None) -> Run:
                 stdout=subprocess.DEVNULL,
                 stderr=console,
                 start_new_session=True,
-                preexec_fn=_cap_memory if time_limit else None,
             )
             try:
                 status: int | None = process.wait(time_limit)
@@ -62,16 +66,12 @@ def run(home: Home, request: Request, time_limit: float | None = None) -> Run:
         return Run(0, seconds, lines, "")
 
 
-def _cap_memory() -> None:
-    with contextlib.suppress(ValueError, OSError):  # the user's own limit is lower
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
-
-
 def _end(process: "subprocess.Popen[bytes]") -> None:
-    """Asked first, since in the Docker form it must pass that on. Then its children go too."""
+    """Asked first, so that it can tidy up. Then its children go too."""
     process.terminate()
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.wait(STOP_SECONDS)
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
+    if sys.platform != "win32":  # there, a launcher's children end with it
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
     process.wait()

@@ -24,7 +24,7 @@ def command() -> None:
         quote, line, path = shlex.quote, "export {}={}", '{}:"$PATH":{}'
     exports = {name: quote(value) for name, value in home.environment().items()}
     # PATH is extended, not replaced, so that the lines can be saved in ~/.bashrc.
-    first, last = os.pathsep.join(home.present_tool_folders), str(home.hlab.parent)
+    first, last = os.pathsep.join(home.tool_folders), str(home.hlab.parent)
     exports["PATH"] = path.format(quote(first), quote(last))
     output.result("\n".join(line.format(*export) for export in exports.items()))
 

@@ -4,7 +4,6 @@ import itertools
 import os
 import shutil
 import subprocess
-import tempfile
 import tokenize
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,11 +17,7 @@ ARGUMENTS = ("-Im", "hadoop_lab.conversion")
 
 
 def run(home: Home, files: Sequence[Path]) -> int:
-    if home.docker:
-        return _in_docker(home, python2.with_helpers(files))
-    if not home.job_python.exists():
-        raise LabError(f"The jobs' Python is not installed in {home.root}. Install it: hlab up")
-    return subprocess.call([home.job_python, *ARGUMENTS, *files])
+    return subprocess.call([home.require_job_python(), *ARGUMENTS, *files])
 
 
 def here(files: Sequence[Path]) -> None:
@@ -43,15 +38,3 @@ def _replace(file: Path, content: bytes) -> Path:
     shutil.copy2(file, backup)
     file.write_bytes(content)
     return backup
-
-
-def _in_docker(home: Home, files: Sequence[Path]) -> int:
-    from hadoop_lab.cluster.forms.docker.call import Call
-
-    with Call(home) as call, tempfile.TemporaryDirectory() as scratch:
-        status = call.run(["python", *ARGUMENTS, *(call.send(str(file)) for file in files)])
-        for number, file in enumerate(files):
-            call.fetch(call.place(os.path.abspath(file)), fetched := Path(scratch, str(number)))
-            if fetched.read_bytes() != file.read_bytes():
-                _replace(file, fetched.read_bytes())
-    return status

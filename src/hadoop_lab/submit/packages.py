@@ -12,21 +12,11 @@ from hadoop_lab.errors import LabError
 
 
 def _pip(home: Home, *arguments: str) -> None:
-    if home.docker:
-        from hadoop_lab.cluster.forms.docker.call import Call
-
-        with Call(home) as call:
-            words = [call.send(word) if os.path.isabs(word) else word for word in arguments]
-            if call.run(["pip", "--disable-pip-version-check", "--no-cache-dir", *words]):
-                raise LabError(f"pip {' '.join(arguments)} failed, for the reason above.")
-        return
-    if not home.job_python.exists():
-        raise LabError(f"The jobs' Python is not installed in {home.root}. Install it: hlab up")
     environment = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "PYTHONHOME")}
     # The user's mirror settings apply, but not those that would install somewhere else.
     environment |= {"PIP_USER": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     environment |= {"PIP_ROOT_USER_ACTION": "ignore", "PIP_NO_WARN_SCRIPT_LOCATION": "0"}
-    command = [str(home.job_python), "-P", "-m", "pip", *arguments]
+    command = [home.require_job_python(), "-P", "-m", "pip", *arguments]
     if subprocess.run(command, env=environment, check=False).returncode:
         raise LabError(f"pip {' '.join(arguments)} failed, for the reason above.")
 

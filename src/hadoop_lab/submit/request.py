@@ -2,12 +2,13 @@
 
 import json
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from hadoop_lab.cluster.base.hand_over import hand_over
 from hadoop_lab.cluster.plan.home import Home
-from hadoop_lab.errors import LabError
+
+SUBMITTER = ["-P", "-m", "hadoop_lab.submitter"]  # the jobs' Python's arguments
 
 
 class Request(NamedTuple):
@@ -26,6 +27,7 @@ class Request(NamedTuple):
     variation: tuple[int, str] | None = None  # hlab check's; see task.spec.Variation
     output_name_file: str | None = None  # gets the output's full name, once it is written
     memory_limit: int | None = None  # in bytes, for each of the run's own processes
+    output_is_last: bool = False  # so no other word needs to be writable
 
     # Only Pydoop's commands set these.
     is_module: bool = False  # `job` may be a module's name
@@ -45,17 +47,13 @@ def command(request: Request, home: Home) -> tuple[list[str], dict[str, str]]:
     """The arguments and environment that run a request on the jobs' Python, which has Pydoop."""
     # The words stay apart: there may be thousands, and one argument can hold only 128 kB.
     words = [json.dumps(request._replace(words=())._asdict()), *request.words]
-    if home.docker:
-        forward = [sys.executable, "-Pm", "hadoop_lab.submit.in_docker", *words]
-        return forward, {**os.environ, "HLAB_HOME": str(home.root)}
-    if not home.job_python.exists():
-        raise LabError(f"The jobs' Python is not installed in {home.root}. Install it: hlab up")
+    python = home.require_job_python()
     environment = {**os.environ, **home.environment(), "PYTHONHASHSEED": "0", "LC_ALL": "C.UTF-8"}
-    for foreign in ("PYTHONPATH", "PYTHONHOME"):  # tasks on the cluster would not have them either
+    # Tasks on the cluster would not have these either.
+    for foreign in ("PYTHONPATH", "PYTHONHOME", "MPLBACKEND"):
         environment.pop(foreign, None)
-    return [str(home.job_python), "-P", "-m", "hadoop_lab.submitter", *words], environment
+    return [python, *SUBMITTER, *words], environment
 
 
 def launch(request: Request) -> None:
-    arguments, environment = command(request, Home())
-    os.execve(arguments[0], arguments, environment)
+    hand_over(*command(request, Home()))

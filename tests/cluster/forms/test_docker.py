@@ -1,4 +1,4 @@
-"""The Docker form on a real engine, used from this machine as on macOS. The tests run in order."""
+"""What is particular to the Docker form, on a real engine. The tests run in order."""
 
 import json
 import os
@@ -13,38 +13,38 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 
 import pytest
 
-from devtools import docker_engine
 from hadoop_lab.cluster.base.network import free_offset
 from hadoop_lab.cluster.base.waiting import wait_until
-from hadoop_lab.cluster.forms.docker import engine
+from hadoop_lab.cluster.forms.docker import image, relay
+from hadoop_lab.cluster.forms.docker.cluster import Docker
+from hadoop_lab.cluster.forms.docker.engine import Engine
 from hadoop_lab.cluster.node import applications, web
+from tests import forms
 from tests.support import CHECKOUT, Lab, run
 
 pytestmark = pytest.mark.slow
 
 NOISE = random.Random(1).randbytes(3_000_000)
 COUNTS = b"be\t2\nnot\t1\nor\t1\nto\t2\n"
+NOBODY = 65534
+AS_ON_MACOS = [sys.executable, CHECKOUT / "tests/cluster/base/another_system.py", "darwin"]
 TEXT = "$HOME ${x} <a> 'b' \"c\""
 
 
 @pytest.fixture(scope="module", autouse=True)
 def docker(cache):
-    if not docker_engine.is_possible():
-        pytest.skip(f"needs {docker_engine.NEEDS}")
-    folder = cache.root / "docker-engine"
-    with docker_engine.running(folder) as variables, pytest.MonkeyPatch.context() as patch:
-        for name, value in variables.items():
-            patch.setenv(name, value)
+    with forms.docker():
         yield
 
 
 @pytest.fixture(scope="module")
 def containers():
     with tempfile.TemporaryDirectory(prefix="hlab-test-") as folder:
-        made = Lab(f"{folder}/home")
+        made = Lab(f"{folder}/Zoë Adams")
         try:
             options = ["--port-offset", free_offset(), "--memory", "6g"]
             made.hlab("up", "--docker", *options, f"-Dmapreduce.job.tags={TEXT}")
+            made.engine = Docker(made.root).engine
             yield made
         finally:
             made.hlab("destroy", "--yes")
@@ -60,18 +60,43 @@ def sh(containers, tmp_path):
     return type_in
 
 
+def inspected(containers):
+    with containers.engine.api() as api:
+        return {name: api.inspect_container(it) for name, it in containers.engine.running().items()}
+
+
+def address_of(containers, name):
+    networks = inspected(containers)[name]["NetworkSettings"]["Networks"]
+    return networks[containers.engine.project]["IPAddress"]
+
+
+def starts(containers):
+    return {name: it["State"]["StartedAt"] for name, it in inspected(containers).items()}
+
+
 def test_containers_are_not_root_and_publish_on_loopback_alone(containers):
-    found = engine.containers(containers.home.docker)
+    found = inspected(containers)
     assert set(found) == {"master", "worker1", "client", "gateway"}
     assert {it["Config"]["User"] for it in found.values()} == {"hadoop"}
     published = [it["NetworkSettings"]["Ports"].values() for it in found.values()]
-    assert {b["HostIp"] for ports in published for them in ports for b in them or ()} == {
+    assert [b["HostIp"] for ports in published for them in ports for b in them or ()] == [
         "127.0.0.1"
-    }
+    ]
     assert json.loads(containers.hlab("status", "--json").stdout)["usable"]
     assert containers.findings() == {}
     got = containers.run("hdfs", "getconf", "-confKey", "mapreduce.job.tags").stdout
     assert got == f"{TEXT}\n"
+
+
+def test_a_command_ends_with_its_input_or_before_it(containers):
+    cluster = Docker(containers.root)
+    assert cluster.run("master", ["cat"], NOISE) == NOISE
+    reading, writing = os.pipe()
+    with open(reading, "rb") as still_open, open(writing, "wb"), tempfile.TemporaryFile() as said:
+        assert cluster.execute("worker1", ["sh", "-c", "pwd; exit 3"], still_open, said, said) == 3
+        said.seek(0)
+        assert said.read() == b"/opt/lab/home\n"
+    assert cluster.run("client", ["true"], NOISE) == b""
 
 
 def test_files_of_this_machine_go_in_and_come_back(containers, sh, tmp_path):
@@ -86,6 +111,32 @@ def test_files_of_this_machine_go_in_and_come_back(containers, sh, tmp_path):
     assert "`/absent': No such file" in sh("hdfs dfs -put /absent x", check=False).stderr
     sh("hdfs dfs -moveFromLocal copy moved")
     assert not (tmp_path / "copy").exists()
+
+
+def test_file_uris_mean_this_machine(sh, tmp_path):
+    here = f"file://{tmp_path}"
+    listed = sh(f"hdfs dfs -ls '{here}/*.txt'").stdout
+    assert re.search(rf" 19 .* {re.escape(here)}/my text.txt$", listed, re.M)
+    sh(f"hdfs dfs -mkdir {here}/new; hdfs dfs -cp text {here}/new; hdfs dfs -cp {here}/new back")
+    assert sh("hdfs dfs -cat back/text").stdout == "to be or not to be\n"
+    sh(f"hdfs dfs -mv {here}/new/text {here}/moved; hdfs dfs -rm -r -skipTrash {here}/new")
+    assert sorted(os.listdir(tmp_path)) == ["moved", "my text.txt"]
+    sh(f"hdfs dfs -rm {here}/moved", env={"HOME": str(tmp_path)})
+    assert not (tmp_path / "moved").exists()
+    assert Path(f"{tmp_path}/.Trash/Current{tmp_path}/moved").read_text() == "to be or not to be\n"
+
+
+def test_java_and_python_work_in_the_users_folders(containers, sh, tmp_path):
+    sh("hlab new counts --from java-wordcount; hlab new mine")
+    readme = (tmp_path / "counts" / "README.md").read_text()
+    typed = "\n".join(re.findall(r"^    (.*)", readme, re.M))
+    assert sh(f"cd counts\n{typed}").stdout.endswith((tmp_path / "counts/expected.txt").read_text())
+    assert "WordCount.class" in sh("jar tf counts/wordcount.jar").stdout
+    assert "1 passed" in sh(f"cd /; pytest -q {tmp_path}/mine").stdout
+    (tmp_path / "old.py").write_text("import os, pydoop\nprint os.environ['WORD'], raw_input()\n")
+    sh("hlab convert old.py")
+    assert sh("echo there | WORD=hello python old.py").stdout == "hello there\n"
+    assert "raw_input" in (tmp_path / "old.py.bak").read_text()
 
 
 def test_jobs_run_from_this_machine(containers, sh, tmp_path):
@@ -110,6 +161,33 @@ def test_jobs_run_from_this_machine(containers, sh, tmp_path):
     assert b"TO BE OR NOT TO BE" in containers.read_parts("up")[0]
 
 
+def test_side_files_arrive_beside_a_local_output(sh, tmp_path):
+    job = (CHECKOUT / "jobs" / "wordcount" / "job.py").read_text()
+    beside = "open(context.get_output_dir()[5:] + '.log', 'w').write('new'); context.emit(word, 1)"
+    (tmp_path / "side.py").write_text(job.replace("context.emit(word, 1)", beside))
+    (tmp_path / "out.log").write_text("old")
+    sh("hlab run --local side.py my*.txt out")
+    assert (tmp_path / "out" / "part-r-00000").read_bytes() == COUNTS
+    assert [(tmp_path / it).read_text() for it in ("out.log", "out.log.~1~")] == ["new", "old"]
+
+
+def test_a_submission_has_limits_and_cannot_write_here(containers, sh, tmp_path):
+    job = (CHECKOUT / "jobs" / "wordcount" / "job.py").read_text()
+    (tmp_path / "class").mkdir()
+    (tmp_path / "expected").write_bytes(COUNTS)
+    for name, start in {
+        "greedy": "bytearray(3 << 30)",
+        "stuck": "import signal; signal.signal(15, signal.SIG_IGN)\nwhile True: pass",
+        "writer": "import os; open(os.environ['PWD'] + '/planted', 'w')",
+    }.items():
+        (tmp_path / "class" / f"{name}.py").write_text(f"{start}\n{job}")
+    graded = sh("hlab check class my*.txt --expect expected --time-limit 20", check=False).stdout
+    results = [row.split(",")[:2] for row in graded.splitlines()[1:]]
+    assert results == [["greedy.py", "failed"], ["stuck.py", "timeout"], ["writer.py", "pass"]]
+    assert "MemoryError" in graded and not (tmp_path / "planted").exists()
+    assert "submitter" not in run("docker", "top", containers.engine.name("client")).stdout
+
+
 def test_failures_and_ctrl_c_reach_this_machine(containers, sh, tmp_path):
     job = (CHECKOUT / "jobs" / "wordcount" / "job.py").read_text()
     (tmp_path / "bad.py").write_text(job.replace("context.emit(word, 1)", "1 / 0"))
@@ -129,7 +207,9 @@ def test_failures_and_ctrl_c_reach_this_machine(containers, sh, tmp_path):
 
 
 def test_growing_spreads_blocks_and_tasks(containers, sh, tmp_path):
+    before = starts(containers)
     containers.hlab("up", "--workers", "3", "--unset", "mapreduce.job.tags")
+    assert starts(containers).items() > before.items()
     everywhere = "datanode@worker1, datanode@worker2, datanode@worker3"
     assert everywhere in containers.hlab("blocks", "kept").stdout
     opening = f"{containers.home.url('namenode')}/webhdfs/v1/user/hadoop/kept/noise?op=OPEN"
@@ -188,48 +268,90 @@ def test_every_link_leads_through_the_gateway(containers, browser):
     assert any("/jobhistory/logs/" in kind[0] for kind, _ in seen)
 
 
-def test_the_gateway_refuses_foreigners_and_the_daemons_this_machine(containers):
+def test_the_daemons_refuse_other_sites_through_the_gateway(containers):
     for url in containers.home.plan.pages.values():
         for headers in ({"Host": "foreign.test"}, {"Origin": "http://localhost:3000"}):
-            assert web.session().get(f"{url}/jmx", headers=headers).status_code == 403
-    project = containers.home.docker
-    address = engine.containers(project)["master"]["NetworkSettings"]["Networks"][project]
-    with pytest.raises(web.ERRORS):
-        web.session().get(
-            containers.home.url("namenode").replace("localhost", address["IPAddress"])
-        )
+            answer = web.session().get(f"{url}/jmx", headers=headers)
+            assert (answer.status_code, answer.text[:11]) == (403, "hadoop-lab ")
+        own = {"Origin": containers.home.url("resourcemanager")}
+        assert web.session().get(f"{url}/jmx", headers=own).ok
 
 
-def test_shrinking_and_restarting_keep_the_data(containers):
+def test_another_account_is_turned_away(containers):
+    if os.geteuid():
+        forms.lacks("root")
+
+    def answer(uid, host, port, *options):
+        curl = ["curl", "-sS", "--noproxy", "*", "-HHost: localhost", *options]
+        url = f"http://{host}:{port}/webhdfs/v1/?op=LISTSTATUS"
+        return run(*curl, url, user=uid, cwd="/", check=False).stdout
+
+    page = urlsplit(containers.home.url("namenode")).port
+    published = relay.state(containers.home)["port"]
+    assert "FileStatuses" in answer(0, "127.0.0.1", page)
+    assert not answer(NOBODY, "127.0.0.1", page)
+    assert not answer(NOBODY, address_of(containers, "master"), page)
+    for host in ("127.0.0.1", address_of(containers, "gateway")):
+        assert not answer(NOBODY, host, published)
+        assert not answer(NOBODY, host, published, "--haproxy-protocol")
+
+
+def test_edited_files_reach_the_nodes(containers, sh):
+    conf, before = containers.home.conf, starts(containers)
+    listed = (conf / "dfs.exclude").read_text()
+    (conf / "dfs.exclude").write_text(f"{listed}worker2\n")
+    report = sh("hdfs dfsadmin -refreshNodes; hdfs dfsadmin -report").stdout
+    assert re.search(r"Hostname: worker2\nDecommission Status : Decommission", report)
+    (conf / "dfs.exclude").unlink()
+    with (conf / "hadoop-env.sh").open("a") as file:
+        file.write("export HADOOP_DATANODE_OPTS=-Dedited=yes\n")
+    # As tutorials have it.
+    core = conf / "core-site.xml"
+    core.write_text(core.read_text().replace("hdfs://master", "hdfs://localhost"))
+    assert "Saved your edit: fs.defaultFS" in containers.hlab("up").stderr
+    assert "-Dedited=yes" in run("docker", "top", containers.engine.name("worker3")).stdout
+    assert (conf / "dfs.exclude").read_text() == listed
+    assert starts(containers) == before
+    moved = containers.hlab("up", "-Ddfs.namenode.name.dir=/home/hadoop/names", check=False)
+    assert "would move" in moved.stderr and "goes when a container does" in moved.stderr
+
+
+def test_a_retired_worker_can_return(containers):
     containers.hlab("up", "--workers", "2")
+    assert len(json.loads(containers.hlab("status", "--json").stdout)["datanodes"]) == 2
+    containers.hlab("up", "--workers", "3")
+    states = json.loads(containers.hlab("status", "--json").stdout)["datanodes"]
+    assert [it["state"] for it in states] == ["In Service"] * 3
+    assert "datanode@worker3" in containers.hlab("blocks", "kept").stdout
+
+
+def test_logs_and_local_jobs_need_no_running_cluster(containers, sh, tmp_path):
+    names = list(map(containers.engine.name, containers.engine.running()))
     containers.hlab("down")
-    found = engine.containers(containers.home.docker)
-    assert {name: it["State"]["ExitCode"] for name, it in found.items()} == dict.fromkeys(
-        ("master", "worker1", "worker2", "client", "gateway"), 0
-    )
+    codes = run("docker", "inspect", "--format={{.State.ExitCode}}", *names).stdout.split()
+    assert set(codes) == {"0"} and not relay.state(containers.home)
+    assert "SHUTDOWN_MSG" in containers.hlab("logs", "-n5", "namenode").stdout
+    sh("hlab run --local wordcount my*.txt out")
+    assert (tmp_path / "out" / "part-r-00000").read_bytes() == COUNTS
     assert "hlab up" in containers.dfs("-ls", check=False).stderr
-    assert list(containers.findings()) == ["down"]
-    containers.hlab("up")
-    for name in ("kept/noise", "uploaded"):
-        assert containers.dfs("-cat", name, text=False).stdout == NOISE
-    fsck = containers.run("hdfs", "fsck", "/").stdout
-    assert "is HEALTHY" in fsck and re.search(r"Under-replicated blocks:\s+0 ", fsck)
-    run(
-        "docker",
-        "exec",
-        f"{containers.home.docker}-worker2",
-        "hadoop-daemon.sh",
-        "stop",
-        "datanode",
-    )
-    assert "datanode@worker2 is stopped" in containers.findings()["daemon"]
-    assert containers.findings("--fix") == {}
+    assert "namenode: started" in sh("start-dfs.sh").stdout
+    assert containers.dfs("-cat", "uploaded", text=False).stdout == NOISE
+
+
+def test_without_proc_the_gateway_publishes_every_page(containers):
+    containers.hlab("down")
+    hlab = "from hadoop_lab.cli import main; sys.argv = ['hlab', 'up']; main()"
+    containers.run(*AS_ON_MACOS, hlab)
+    ports = containers.engine.running()["gateway"]["Ports"]
+    assert {it.get("PublicPort") for it in ports} - {None} == {*containers.home.plan.page_ports}
+    with containers.hdfs.read("uploaded") as file:
+        assert file.read() == NOISE and not relay.state(containers.home)
 
 
 def test_destroy_leaves_nothing(containers):
-    project = containers.home.docker
+    project = containers.engine.project
     containers.hlab("destroy", "--yes")
-    assert not containers.root.exists() and not engine.containers(project)
+    assert not containers.root.exists() and project not in run("docker", "ps", "--all").stdout
     assert project not in run("docker", "volume", "ls").stdout
 
 
@@ -241,7 +363,7 @@ def test_docker_run_gives_one_node():
     def state():
         return json.loads(run("docker", "inspect", name).stdout)[0]["State"]
 
-    run("docker", "run", "--detach", *options, engine.ensure_image())
+    run("docker", "run", "--detach", *options, image.ensure(Engine("")))
     try:
         assert wait_until(lambda: state()["Health"]["Status"] == "healthy", 180, interval=1)
         script = (
@@ -260,7 +382,7 @@ def test_docker_run_gives_one_node():
 
 def test_compose_gives_a_cluster_whose_volumes_outlive_it():
     def compose(*arguments):
-        env = os.environ | {"HLAB_IMAGE": engine.ensure_image()}
+        env = os.environ | {"HLAB_IMAGE": image.ensure(Engine(""))}
         project = ["--project-name", f"hlab-test-{os.getpid()}"]
         return run("docker", "compose", *project, *arguments, cwd=CHECKOUT / "docker", env=env)
 

@@ -4,13 +4,15 @@ import json
 import os
 from functools import cached_property
 
+from hadoop_lab.cluster.base import proxies
 from hadoop_lab.cluster.base.folders import HomeFolders
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 from hadoop_lab.errors import LabError
 
 # The folders under share/hadoop, in class path order. tools/lib is left off, as in Hadoop.
 JAR_FOLDERS = ("lab", "common", "hdfs", "yarn", "mapreduce", "common/lib")
-CONTAINER_HOME, CONTAINER_MARK = "/opt/lab/home", "HLAB_IN_CONTAINER"  # from docker/Dockerfile
+CONTAINER_MARK = "HLAB_IN_CONTAINER"  # from docker/Dockerfile
+USER_VARIABLE = "HADOOP_USER_NAME"  # planned only for a login that HDFS cannot use
 
 
 class Home(HomeFolders):
@@ -26,10 +28,10 @@ class Home(HomeFolders):
             raise LabError(f"{self.plan_file} is damaged. Write it again: hlab up")
         return plan
 
-    @property
-    def docker(self) -> str:
-        """The Compose project, if this folder only controls containers."""
-        return self.plan.docker if self.plan_file.exists() else ""
+    def require_job_python(self) -> str:
+        if not (self.job_python.exists() or self.job_python.with_suffix(".exe").exists()):
+            raise LabError(f"The jobs' Python is not installed in {self.root}. Install it: hlab up")
+        return str(self.job_python)
 
     def setting(self, name: str) -> str | None:
         """A property's value as the site files were rendered; None leaves Hadoop's default."""
@@ -50,26 +52,23 @@ class Home(HomeFolders):
         folders = [self.hadoop / "bin", self.hadoop / "sbin", self.java_home / "bin"]
         return [*map(str, folders), str(self.job_python.parent)]
 
-    @property
-    def present_tool_folders(self) -> list[str]:
-        """In the Docker form, this machine has the launchers alone."""
-        return self.tool_folders[:1] if self.docker else self.tool_folders
-
     def environment(self) -> dict[str, str]:
         """The variables that `hlab env` exports."""
-        hadoop = str(self.hadoop)
+        hadoop, user = str(self.hadoop), self.plan.environment.get(USER_VARIABLE)
         others = os.environ.get("PATH", os.defpath).split(os.pathsep)
         homes = ("HOME", "PREFIX", "COMMON_HOME", "HDFS_HOME", "MAPRED_HOME", "YARN_HOME")
-        for_java = {"JAVA_HOME": str(self.java_home), "HADOOP_CONF_DIR": str(self.conf)}
         return {
             "HLAB_HOME": str(self.root),
             "HLAB_CACHE": self.plan.cache,
             **{f"HADOOP_{name}": hadoop for name in homes},
             "YARN_HOME": hadoop,
-            **({} if self.docker else for_java),
+            "JAVA_HOME": str(self.java_home),
+            "HADOOP_CONF_DIR": str(self.conf),
             "HDFSCLI_CONFIG": str(self.hdfscli_conf),
+            **proxies.exempting(self.plan.page_names),
+            **({USER_VARIABLE: os.environ.get(USER_VARIABLE) or user} if user else {}),
             "PATH": os.pathsep.join(
-                dict.fromkeys([*self.present_tool_folders, *others, str(self.hlab.parent)])
+                dict.fromkeys([*self.tool_folders, *others, str(self.hlab.parent)])
             ),
         }
 

@@ -1,1 +1,5 @@
 """The Docker form: what this machine does to its containers, and what runs inside them."""
+
+HOME = "/opt/lab/home"  # every container's HLAB_HOME, as docker/Dockerfile has it
+MASTER, CLIENT, GATEWAY = "master", "client", "gateway"
+IDLE = "idle"  # the role of a container whose settings and daemons hlab looks after

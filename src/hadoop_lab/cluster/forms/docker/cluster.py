@@ -1,166 +1,211 @@
-"""A cluster of containers: up, down and destroy."""
+"""A cluster of containers. They only wait, as machines do, for hlab to start daemons in them."""
 
-import subprocess
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import collections
+import io
+import json
+import os
+import tarfile
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
 from hadoop_lab import output
 from hadoop_lab.cluster.base.digests import fingerprint
-from hadoop_lab.cluster.base.folders import entries
+from hadoop_lab.cluster.base.facts import parse_plan
+from hadoop_lab.cluster.base.folders import text_of
 from hadoop_lab.cluster.base.locking import lock_home
-from hadoop_lab.cluster.base.network import is_listening
 from hadoop_lab.cluster.base.waiting import wait_until
-from hadoop_lab.cluster.forms.docker import compose, engine, host_layout, plans, readiness
-from hadoop_lab.cluster.forms.interface import Cluster, Stream
+from hadoop_lab.cluster.forms.docker import (
+    CLIENT,
+    GATEWAY,
+    HOME,
+    MASTER,
+    checks,
+    compose,
+    conf_files,
+    host_layout,
+    image,
+    plans,
+    provision,
+    relay,
+)
+from hadoop_lab.cluster.forms.docker.engine import Engine, Write
+from hadoop_lab.cluster.forms.interface import PYTHON, Cluster, Stream, on_its_node
 from hadoop_lab.cluster.node import health, removal
-from hadoop_lab.cluster.plan import decide, preflight
-from hadoop_lab.cluster.plan.home import Home
-from hadoop_lab.cluster.plan.settings import Choices, Settings
-from hadoop_lab.cluster.plan.topology import LOCAL_ADDRESS
+from hadoop_lab.cluster.plan.node_plan import NodePlan
+from hadoop_lab.cluster.plan.settings import Settings
 from hadoop_lab.errors import LabError, MisuseError
 
-START_SECONDS = 240
+GATEWAY_SECONDS = 20
+BROKEN_PIPE = 141
 
 
 class Docker(Cluster):
+    _is_configured = False
+
+    @cached_property
+    def engine(self) -> Engine:
+        named = Settings.load(self.home).docker
+        return Engine(named or f"hadoop-lab-{fingerprint(str(self.root))[:6]}")
+
     def up(self, options: Mapping[str, Any], inventory: Path | None = None) -> None:
+        if inventory:
+            raise MisuseError("A cluster is in Docker or on an inventory's hosts. Leave one out")
         with lock_home(self.root):
-            _up(self.home, options, inventory)
+            checked = checks.check(self.home, self.engine, options)
+            former = (parse_plan(text_of(self.home.plan_file)) or {}).get("workers", 1)
+            staying = checked.choices.workers or 1
+            retired = self._retire(former, staying) if staying < former else []
+            self._apply(checked)
+            self._remove_volumes({f"{self.engine.project}_{name}" for name in retired})
+            self.start()
+            if not wait_until(lambda: not health.examine(self.home).problems, GATEWAY_SECONDS, 0.2):
+                raise LabError(*health.examine(self.home).problems, "That is through the gateway")
 
     def configure(self) -> None:
-        self.up({})
+        with lock_home(self.root):
+            self._apply(checks.check(self.home, self.engine, {}))
+
+    def start(
+        self,
+        daemons: Collection[str] = (),
+        awaited: Collection[str] | None = (),
+        *,
+        is_restored: bool = False,
+    ) -> list[str]:
+        if not self._is_configured:  # the containers may be stopped, or lack the user's edits
+            self.configure()
+        return super().start(daemons, awaited, is_restored=is_restored)
+
+    def step(self, node: str, name: str, *arguments: str) -> list[str]:
+        is_stopped = name == "stop" and node not in self.engine.running()
+        return [] if is_stopped else super().step(node, name, *arguments)
 
     def down(self) -> bool:
         with lock_home(self.root):
-            found = engine.containers(Settings.load(self.home).docker).values()
-            if was_running := any(container["State"]["Running"] for container in found):
+            self._is_configured = False
+            if was_running := bool(self.engine.running()):
                 compose.run(self.home, "stop")
+            relay.stop(self.home)
         return was_running
 
     def destroy(self) -> None:
         with lock_home(self.root):
+            volumes = self.engine.volumes()
             if compose.file(self.home).exists():
-                compose.run(self.home, "down", "--remove-orphans")
-            engine.remove_volumes(Settings.load(self.home).docker)  # those of retired workers too
+                compose.run(self.home, "down", "--remove-orphans", "--timeout=0")
+            relay.stop(self.home)
+            self._remove_volumes(volumes)
             removal.delete(self.home)
 
     def faults(self) -> list[str]:
         try:
-            engine.machine()
-        except LabError as fault:
-            return [str(fault)]
+            checks.check(self.home, self.engine, {})
+        except LabError as refusal:
+            return list(refusal.args)
         return []
 
     def scratch(self, root: Path) -> Cluster:
         return Docker(root)
 
     def nodes(self) -> list[str]:
-        return [plans.MASTER, *plans.worker_names(Settings.load(self.home).overrides), plans.CLIENT]
+        return [MASTER, *plans.worker_names(Settings.load(self.home).overrides), CLIENT]
 
     def node_of(self, daemon: str) -> str:
-        return daemon.partition("@")[2] or (plans.CLIENT if daemon == "client" else plans.MASTER)
+        return daemon.partition("@")[2] or (CLIENT if daemon == "client" else MASTER)
 
     def execute(
         self, node: str, command: Sequence[str], stdin: Stream, stdout: IO[bytes], stderr: IO[bytes]
     ) -> int:
-        there = ["docker", "exec", "-i", "-w", plans.HOME, f"{self.home.plan.docker}-{node}"]
-        given = stdin or subprocess.DEVNULL
-        return subprocess.call([*there, *command], stdin=given, stdout=stdout, stderr=stderr)
+        # A descriptor of its own, as the caller closes `stdin` while this may still be reading.
+        with open(os.devnull, "rb") as nothing:
+            source = io.FileIO(os.dup((stdin or nothing).fileno()))
+
+        def feed(write: Write) -> None:
+            with source:
+                while content := source.read(1 << 18):
+                    write(content)
+
+        try:
+            return self.engine.execute(node, command, feed, _flushing(stdout), _flushing(stderr))
+        except BrokenPipeError:
+            return BROKEN_PIPE
+        except LabError:
+            source.close()
+            raise
+
+    def log(self, daemon: str, lines: int | None, follow: bool) -> Iterator[bytes]:
+        if (node := self.node_of(daemon)) in self.engine.running():
+            yield from super().log(daemon, lines, follow)
+            return
+        with self.engine.api() as api:  # a stopped container's files can still be copied
+            path = f"{HOME}/logs/{on_its_node(daemon)}.log"
+            packed = io.BytesIO(b"".join(api.get_archive(self.engine.name(node), path)[0]))
+        with tarfile.open(fileobj=packed) as archive:
+            yield from collections.deque(archive.extractfile(archive.getmembers()[0]) or (), lines)
+
+    def _apply(self, checked: checks.Checked) -> None:
+        home, project = self.home, self.engine.project
+        for note in checked.notes:
+            output.progress(note)
+        name = image.ensure(self.engine)
+        home.root.chmod(0o700)
+        home.settings_file.touch()  # first, since it marks the folder as the kit's
+        for folder in (home.tmp, home.logs, home.run, home.conf):
+            folder.mkdir(parents=True, exist_ok=True)
+        replace(Settings.load(home), overrides=checked.choices, docker=project).save(home)
+        workers = plans.worker_names(checked.choices)
+        compose.file(home).write_text(compose.text(project, name, workers, checked.published))
+        compose.run(home, "up", "--detach", "--no-build", "--remove-orphans")
+        self._provision(checked)
+        self._is_configured = True
+
+    def _provision(self, checked: checks.Checked) -> None:
+        home, project, running = self.home, self.engine.project, self.engine.running()
+        if ended := [node for node in (*self.nodes(), GATEWAY) if node not in running]:
+            raise LabError(f"{ended[0]} ended. See why: docker logs {self.engine.name(ended[0])}")
+        networks = {name: it["NetworkSettings"]["Networks"] for name, it in running.items()}
+        orders: dict[str, object] = {
+            "choices": asdict(checked.choices),
+            "users_files": conf_files.read(home),
+            "addresses": {name: it[project]["IPAddress"] for name, it in networks.items()},
+        }
+        passed = None
+        if relay.is_possible():
+            (port,) = checked.published
+            passed = relay.ensure(home, project, checked.pages, port, running[GATEWAY]["Id"])
+
+        def answer_of(node: str) -> bytes:
+            its_own = orders | {"relay": passed if node == GATEWAY else None}
+            return self.run(node, [*PYTHON, provision.__name__, node], json.dumps(its_own).encode())
+
+        saved, texts = json.loads(self.each(answer_of, [GATEWAY, *self.nodes()])[-1])
+        if not (plan := NodePlan.parse(saved)):
+            raise LabError("The image is of another release of hadoop-lab. Unset HLAB_IMAGE")
+        host_layout.write(home, project, plan, texts)
+        host_layout.copy_jars(self)
+
+    def _retire(self, former: int, staying: int) -> list[str]:
+        """Blocks move while the cluster still runs as it was. Returns the workers that leave."""
+        self._apply(checks.check(self.home, self.engine, {"workers": former})._replace(notes=[]))
+        self.start()
+        leaving, addresses = self.nodes()[staying + 1 : -1], self.home.plan.datanodes
+        output.progress(f"Moving the blocks of {', '.join(leaving)} to the workers that stay")
+        self.step(MASTER, "retire", str(staying), *(addresses[name] for name in leaving))
+        self.each(lambda node: self.step(node, "stop"), leaving)
+        return leaving
+
+    def _remove_volumes(self, names: Collection[str]) -> None:
+        with self.engine.api() as api:
+            for name in names:
+                api.remove_volume(name)
 
 
-def _up(home: Home, options: Mapping[str, Any], inventory: Path | None) -> None:
-    if inventory:
-        raise MisuseError("A cluster is either in Docker or on an inventory's hosts. Leave one out")
-    saved = Settings.load(home)
-    if not saved.docker and home.settings_file.exists():
-        raise LabError(
-            f"The cluster in {home.root} does not run in Docker, and its data cannot follow. "
-            "Set HLAB_HOME to another folder, or first: hlab destroy"
-        )
-    overrides, notes = decide.with_options(saved.overrides, options)
-    project = saved.docker or f"hadoop-lab-{fingerprint(str(home.root))[:6]}"
-    plan = plans.plan_for(plans.CLIENT, overrides, engine.machine(), LOCAL_ADDRESS, [])
-    _check(home, project, plan.page_ports)
-    for note in notes:
-        output.progress(note)
-    image = engine.ensure_image()
-    if compose.file(home).exists():
-        _retire(home, project, saved.overrides, overrides)
+def _flushing(stream: IO[bytes]) -> Write:
+    def write(content: bytes) -> None:
+        stream.write(content)
+        stream.flush()
 
-    home.root.chmod(0o700)
-    home.settings_file.touch()  # first, since it marks the folder as the kit's
-    for folder in (home.tmp, home.logs, home.run, compose.file(home).parent):
-        folder.mkdir(parents=True, exist_ok=True)
-    replace(saved, overrides=overrides, docker=project).save(home)
-    compose.file(home).write_text(compose.text(project, image, overrides, plan.page_ports))
-    host_layout.write(home, project, plan)
-    _start(home, project)
-    home = Home(home.root)
-    if not wait_until(lambda: not health.examine(home).problems, seconds=20, interval=0.2):
-        raise LabError(*health.examine(home).problems, "That is through the gateway")
-
-
-def _check(home: Home, project: str, ports: list[int]) -> None:
-    faults = list(preflight.takeover_faults(home, entries(home.root)))
-    gateway = engine.containers(project).get(plans.GATEWAY)
-    own = gateway["NetworkSettings"]["Ports"] if gateway and gateway["State"]["Running"] else {}
-    if taken := [str(port) for port in ports if not own.get(f"{port}/tcp") and is_listening(port)]:
-        faults.append(preflight.taken_ports(taken))
-    if faults:
-        raise LabError(*faults)
-
-
-def _retire(home: Home, project: str, before: Choices, after: Choices) -> None:
-    """Blocks move while the cluster still runs as it was."""
-    staying = plans.worker_names(after)
-    if not (leaving := [name for name in plans.worker_names(before) if name not in staying]):
-        return
-    output.progress(f"Moving the blocks of {', '.join(leaving)} to the workers that stay")
-    _start(home, project)
-    found, ports = engine.containers(project), home.plan.transfer_ports
-    networks = {name: found[name]["NetworkSettings"]["Networks"][project] for name in leaving}
-    addresses = [f"{networks[name]['IPAddress']}:{ports[name]}" for name in leaving]
-    retire = ["-Im", "hadoop_lab.cluster.node", plans.HOME, "retire", str(len(staying)), *addresses]
-    engine.docker(
-        "exec", f"{project}-{plans.MASTER}", "python", *retire, failure="The master says:"
-    )
-
-
-def _start(home: Home, project: str) -> None:
-    running = [it["Id"] for it in engine.containers(project).values() if it["State"]["Running"]]
-    compose.run(home, "up", "--detach", "--no-build", "--remove-orphans")
-    for name, container in engine.containers(project).items():
-        if container["Id"] in running and _health_fault(container):
-            output.progress(f"Restarting {name}, which is not healthy")
-            engine.docker("restart", container["Id"])
-    waiting = list(engine.containers(project))
-
-    def are_ready() -> bool:
-        found = engine.containers(project)
-        for container in found.values():
-            _require_running(container)
-        # The engine's own checks are rare, to keep an idle cluster cheap, so this asks too.
-        while waiting and not (fault := _health_fault(found[waiting[0]])):
-            del waiting[0]
-        if waiting and fault.startswith("error: "):
-            raise LabError(fault.removeprefix("error: "))
-        return not waiting
-
-    if not wait_until(are_ready, START_SECONDS, interval=1):
-        raise LabError(
-            f"After {START_SECONDS} s, {waiting[0]} had not started. "
-            f"See why: docker logs {project}-{waiting[0]}"
-        )
-
-
-def _health_fault(container: Mapping[str, Any]) -> str:
-    return engine.printed("exec", container["Id"], "python", "-Im", readiness.__name__)
-
-
-def _require_running(container: Mapping[str, Any]) -> None:
-    name, state = container["Name"].lstrip("/"), container["State"]
-    if not state["Running"]:
-        said = engine.printed("logs", "--tail", "20", name).rpartition("error: ")[2]
-        raise LabError(f"{name} ended with code {state['ExitCode']}:\n{said}")
+    return write

@@ -1,79 +1,124 @@
-"""The user's Docker engine, through the docker command, which knows their context."""
+"""The engine that the docker command would use. Launchers import this, so it stays light."""
 
-import json
+import contextlib
 import os
-import shutil
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
+import socket
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from hadoop_lab import output
-from hadoop_lab.cluster.base import programs
-from hadoop_lab.cluster.base.cache import Cache, kit_files
+import requests
+from docker.client import from_env
+from docker.context import ContextAPI
+from docker.errors import APIError, DockerException
+from docker.utils.socket import STDOUT, frames_iter
+
+from hadoop_lab.cluster.base.waiting import wait_until
+from hadoop_lab.cluster.forms.docker import HOME
 from hadoop_lab.errors import LabError
+
+Write = Callable[[bytes], object]
 
 PROJECT_LABEL = "com.docker.compose.project"
 SERVICE_LABEL = "com.docker.compose.service"
+NOT_RUNNING = "The cluster's containers are not running. Start them: hlab up"
+# The package drops any output that arrives with the engine's headers, so commands await a line.
+_ON_CUE = ("sh", "-c", 'read _ && exec "$@"', "sh")
+EXIT_SECONDS = 10  # the engine may close a command's output just before it has its status
 
 
-def docker(*arguments: str, failure: str = "") -> str:
-    if not shutil.which("docker"):
-        raise LabError("There is no docker command. Install Docker Desktop or Docker Engine")
-    ended = subprocess.run(
-        ["docker", *arguments], stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
-    )
-    if ended.returncode:
-        said = "\n".join(ended.stderr.strip().splitlines()[-programs.SHOWN_LINES :])
-        raise LabError(f"{failure or f'docker {arguments[0]} failed:'}\n{said}")
-    return ended.stdout
+class Engine:
+    """One Compose project's containers, each known by its service's name."""
+
+    def __init__(self, project: str) -> None:
+        self.project = project
+        self._api: Any = None
+
+    @contextlib.contextmanager
+    def api(self) -> Iterator[Any]:
+        try:
+            self._api = self._api or from_env().api
+            yield self._api
+        except APIError as fault:
+            raise LabError(f"Docker's engine refused: {fault.explanation}") from None
+        except (DockerException, requests.RequestException) as fault:
+            context = ContextAPI.kwargs_from_context().get("base_url", "the docker context")
+            where = os.environ.get("DOCKER_HOST") or context
+            raise LabError(
+                f"Docker's engine does not answer at {where}: {_first_cause(fault)}. "
+                "Start it, and check that you may use it: docker info"
+            ) from None
+
+    def name(self, service: str) -> str:
+        return f"{self.project}-{service}"
+
+    def machine(self) -> dict[str, int]:
+        """What the containers share: on macOS and Windows that is Docker's virtual machine."""
+        with self.api() as api:
+            info = api.info()
+        return {"cores": info["NCPU"], "memory_mb": info["MemTotal"] >> 20}
+
+    def running(self) -> dict[str, Any]:
+        with self.api() as api:
+            found = api.containers(filters={"label": f"{PROJECT_LABEL}={self.project}"})
+        return {container["Labels"][SERVICE_LABEL]: container for container in found}
+
+    def volumes(self) -> list[str]:
+        with self.api() as api:
+            found = api.volumes(filters={"label": f"{PROJECT_LABEL}={self.project}"})
+        return [volume["Name"] for volume in found["Volumes"] or ()]
+
+    def execute(
+        self,
+        service: str,
+        command: Sequence[str],
+        feed: Callable[[Write], object],
+        stdout: Write,
+        stderr: Write,
+    ) -> int:
+        """In its HLAB_HOME. `feed` writes the input, in a thread that may outlast the command."""
+        with self.api() as api:
+            try:
+                words = [*_ON_CUE, *command]
+                run = api.exec_create(self.name(service), words, stdin=True, workdir=HOME)
+            except APIError:
+                if service not in self.running():
+                    raise LabError(NOT_RUNNING) from None
+                raise
+            with contextlib.closing(api.exec_start(run, socket=True)) as stream:
+                line = getattr(stream, "_sock", stream)  # the package's wrapper cannot write
+                line.settimeout(None)
+                threading.Thread(target=_feed, args=(feed, line), daemon=True).start()
+                try:
+                    # The engine resets the line if the command has left some input unread.
+                    with contextlib.suppress(ConnectionResetError):
+                        for kind, content in frames_iter(line, tty=False):
+                            (stdout if kind == STDOUT else stderr)(content)
+                finally:
+                    _end_input(line)
+            wait_until(lambda: not api.exec_inspect(run)["Running"], EXIT_SECONDS, interval=0.005)
+            status = api.exec_inspect(run)["ExitCode"]
+        return 1 if status is None else int(status)
 
 
-def printed(*arguments: str) -> str:
-    """All that a docker command prints, whether it succeeds or not."""
-    pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    return str(subprocess.run(["docker", *arguments], encoding="utf-8", **pipes).stdout.strip())
+def _feed(feed: Callable[[Write], object], line: Any) -> None:
+    try:
+        with contextlib.suppress(OSError):  # the command has ended
+            line.sendall(b"\n")
+            feed(line.sendall)
+    finally:
+        _end_input(line)
 
 
-def machine() -> dict[str, int]:
-    """What the containers share: on macOS and Windows that is Docker's virtual machine."""
-    failure = "Docker's engine does not answer. Start it, and check that you may use it:"
-    cores, memory = docker("info", "--format", "{{.NCPU}} {{.MemTotal}}", failure=failure).split()
-    docker("compose", "version", failure="Docker has no Compose. Install its compose plug-in:")
-    return {"cores": int(cores), "memory_mb": int(memory) >> 20}
+def _end_input(line: Any) -> None:
+    with contextlib.suppress(Exception):  # it is closed, and each transport has its own errors
+        if isinstance(line, socket.socket):
+            socket.socket.shutdown(line, socket.SHUT_WR)  # a TLS socket's own would end both ways
+        else:
+            line.send(b"")  # on Windows' named pipe, an empty message means the end
 
 
-def containers(project: str) -> dict[str, Any]:
-    """What the engine knows of each of a project's containers, by service."""
-    ids = docker("ps", "--all", "--quiet", "--filter", f"label={PROJECT_LABEL}={project}").split()
-    found = json.loads(docker("inspect", *ids)) if ids else []
-    return {container["Config"]["Labels"][SERVICE_LABEL]: container for container in found}
-
-
-def remove_volumes(project: str) -> None:
-    names = docker("volume", "ls", "--quiet", "--filter", f"label={PROJECT_LABEL}={project}")
-    if names:
-        docker("volume", "rm", *names.split())
-
-
-def ensure_image() -> str:
-    """The image of this release of the kit, built if the engine lacks it."""
-    image = os.environ.get("HLAB_IMAGE") or f"hadoop-lab:{Cache().kit.name.removeprefix('kit-')}"
-    if docker("images", "--quiet", image):
-        return image
-    output.progress(f"Building the image {image}, which takes a few minutes")
-    options = ["--tag", image, "--file", "docker/Dockerfile", "--network", "host"]
-    if base := os.environ.get("HLAB_BASE_IMAGE"):
-        options += ["--build-arg", f"BASE={base}"]
-    with tempfile.TemporaryDirectory(prefix="hlab-image-") as context:
-        # In a checkout's layout, also when the kit is installed from a wheel.
-        for name, file in kit_files().items():
-            package, _, asset = name.partition("hadoop_lab/_assets/")
-            (copy := Path(context, asset or f"src/{package}")).parent.mkdir(
-                parents=True, exist_ok=True
-            )
-            shutil.copy(file, copy)
-        if subprocess.call(["docker", "build", *options, "."], cwd=context, stdout=sys.stderr):
-            raise LabError("The image could not be built; see above")
-    return image
+def _first_cause(fault: BaseException) -> str:
+    while cause := fault.__cause__ or fault.__context__:
+        fault = cause
+    return str(getattr(fault, "strerror", None) or fault)

@@ -1,21 +1,22 @@
-"""Each container's plan, from the choices that all of them get in their environment."""
+"""Each container's plan, from the choices that all of them share."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from hadoop_lab.cluster.base.facts import Facts
-from hadoop_lab.cluster.plan import daemon_plans, making, memory, preflight
-from hadoop_lab.cluster.plan.home import CONTAINER_HOME
+from hadoop_lab.cluster.forms.docker import CLIENT, GATEWAY, HOME, MASTER
+from hadoop_lab.cluster.plan import addresses, daemon_plans, making, memory, preflight, properties
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 from hadoop_lab.cluster.plan.settings import Choices
-from hadoop_lab.cluster.plan.topology import THIS_MACHINE, Host, Shape
+from hadoop_lab.cluster.plan.topology import LOCAL_ADDRESS, LOCAL_NAME, THIS_MACHINE, Host, Shape
 from hadoop_lab.errors import LabError, MisuseError
 
 # As docker/Dockerfile has them.
-HOME, CACHE, USER = CONTAINER_HOME, "/opt/lab/cache", "hadoop"
+CACHE, USER, VOLUME = "/opt/lab/cache", "hadoop", f"{HOME}/hdfs"
 PYTHON = f"{HOME}/python/bin/python"
-MASTER, CLIENT, GATEWAY, LONE_NODE = "master", "client", "gateway", "node"
+LONE_NODE = "node"
 VARIABLES = ("workers", "memory", "port_offset", "users")
 
 
@@ -39,7 +40,11 @@ def worker_names(choices: Choices) -> list[str]:
 
 
 def plan_for(
-    role: str, choices: Choices, machine: Mapping[str, int], address: str, allowed: Sequence[str]
+    role: str,
+    choices: Choices,
+    machine: Mapping[str, int],
+    address: str = LOCAL_ADDRESS,
+    allowed: Sequence[str] = (),
 ) -> NodePlan:
     """`machine` has the engine's cores and memory_mb, which all the containers share."""
     facts = Facts(home=HOME, cache=CACHE, user=USER, added_packages={})
@@ -59,6 +64,16 @@ def plan_for(
     return planned
 
 
+def _without_localhost(choices: Choices, role: str) -> Choices:
+    """Tutorials' addresses say localhost, and mean the node that runs the daemon."""
+    changed = {}
+    for qualified, value in choices.properties.items():
+        if addresses.named_host(name := properties.bare(qualified), value) == LOCAL_NAME:
+            node = role if name.startswith(("dfs.datanode.", "yarn.nodemanager.")) else MASTER
+            changed[qualified] = re.sub(r"localhost|127(\.\d+){3}", node, value, count=1)
+    return replace(choices, properties=choices.properties | changed)
+
+
 def _one_of_several(role: str, choices: Choices, facts: Facts, allowed: Sequence[str]) -> NodePlan:
     hosts = {
         name: Host(name, facts, name, is_master=False, first_worker=number)
@@ -71,16 +86,16 @@ def _one_of_several(role: str, choices: Choices, facts: Facts, allowed: Sequence
         raise MisuseError(f"{role} is not a role. Give {LONE_NODE} or one of {', '.join(hosts)}")
     workers_mb = [making.worker_mb(choices, worker, len(workers)) for worker in workers]
     shape = Shape(MASTER, USER, [USER], workers_mb, allowed, names=list(hosts))
-    planned = making.make_plan(choices, shape, hosts[role], PYTHON)
+    planned = making.make_plan(_without_localhost(choices, role), shape, hosts[role], PYTHON)
     datanode_ports = {}
     for worker in workers if hosts[role] not in workers else ():
-        workers_plan = making.make_plan(choices, shape, worker, PYTHON)
+        its_own = _without_localhost(choices, worker.name)
+        workers_plan = making.make_plan(its_own, shape, worker, PYTHON)
         planned = daemon_plans.watching(planned, worker, workers_plan)
         datanode_ports[worker.name] = workers_plan.daemons["datanode"].ports
     return planned._replace(
         is_controller=role == CLIENT,
         page_ports=daemon_plans.page_ports(planned.properties, len(workers)),
-        # A container's address lasts only until it stops, so DataNodes are known by name.
-        datanodes={},
+        datanodes={},  # their addresses are known only once they run
         transfer_ports={name: it["dfs.datanode.address"] for name, it in datanode_ports.items()},
     )

@@ -1,0 +1,70 @@
+"""In a container: plan for its role, and write the files that follow from the plan.
+
+The roles have laid the image out. As a program, this takes hlab's orders as JSON, and answers with
+the plan and the files of HADOOP_CONF_DIR.
+"""
+
+import ipaddress
+import json
+import socket
+import sys
+from collections.abc import Mapping
+
+import psutil
+
+from hadoop_lab import output
+from hadoop_lab.cluster.base import hardware
+from hadoop_lab.cluster.forms.docker import GATEWAY, conf_files, gateway, plans
+from hadoop_lab.cluster.node import layout
+from hadoop_lab.cluster.plan import role_files
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.settings import Choices
+from hadoop_lab.errors import LabError
+
+
+def provision(
+    role: str,
+    choices: Choices,
+    users_files: Mapping[str, str],
+    addresses: Mapping[str, str] | None = None,
+    relay: gateway.Relay | None = None,
+) -> Home:
+    """With the workers' `addresses`, the plan tells their DataNodes from retired ones."""
+    address = socket.gethostbyname(socket.gethostname())
+    machine = {"cores": len(psutil.Process().cpu_affinity()), "memory_mb": hardware.memory_mb()}
+    plan = plans.plan_for(role, choices, machine, address, _neighbours(address))
+    if addresses:
+        ports = plan.transfer_ports.items()
+        plan = plan._replace(datanodes={name: f"{addresses[name]}:{it}" for name, it in ports})
+    home = Home()
+    site_files = {file.name: text for file, text in role_files.site_files(plan).items()}
+    site_files["mapred-site.xml.template"] = site_files["mapred-site.xml"]
+    defaults = {file.name: text for file, text in role_files.users_files(plan).items()}
+    conf_files.take(home, defaults | dict(users_files) | site_files)
+    conf_files.write(role_files.node_files(plan) | {home.plan_file: plan.dumps()})
+    if plan.is_controller:
+        layout.link(home)  # which also renews the kit's own files in the volume of packages
+    if role in (GATEWAY, plans.LONE_NODE):
+        gateway.serve(home, address, relay)
+    return home
+
+
+def _neighbours(address: str) -> list[str]:
+    """The container's network, less the engine's own address: that way in skips the gateway."""
+    interfaces = [entry for entries in psutil.net_if_addrs().values() for entry in entries]
+    masks = [entry.netmask for entry in interfaces if entry.address == address]
+    network = ipaddress.IPv4Network(f"{address}/{masks[0] if masks else 8}", strict=False)
+    return sorted(map(str, network.address_exclude(ipaddress.IPv4Network(network[1]))))
+
+
+def main(role: str) -> None:
+    orders = json.load(sys.stdin)
+    home = provision(role, **orders | {"choices": Choices(**orders["choices"])})
+    output.result(json.dumps([home.plan.as_json(), conf_files.read(home)]))
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except LabError as fault:
+        sys.exit(str(fault))

@@ -1,0 +1,36 @@
+"""A launcher whose client node is this machine: next_door.py SCRIPT ARGUMENT..."""
+
+import contextlib
+import subprocess
+import sys
+import threading
+
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.commands.remote import launch
+
+
+class NextDoor:
+    home, node_home = Home(), "/opt/lab/home"
+
+    def prepare(self, needs_cluster):
+        pass
+
+    def execute(self, command, feed, stdout, stderr):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        node = subprocess.Popen([sys.executable, *command[1:]], cwd="/", **pipes)
+
+        def write(content):
+            node.stdin.write(content)
+            node.stdin.flush()
+
+        def feed_all():
+            with contextlib.suppress(OSError), node.stdin:
+                feed(write)
+
+        threading.Thread(target=feed_all, daemon=True).start()
+        while content := node.stdout.read1():
+            stdout(content)
+        return node.wait()
+
+
+launch.main(NextDoor(), sys.argv.pop(1))
