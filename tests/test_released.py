@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from hadoop_lab.cluster.base.network import free_offset
+from hadoop_lab.cluster.base.processes import cluster_pids
 from hadoop_lab.cluster.base.waiting import wait_until
 from tests.support import CHECKOUT, Lab, run
 
@@ -28,11 +29,14 @@ def old(cache):
         archive = run("git", "-C", CHECKOUT, "archive", RELEASED, text=False).stdout
         run("tar", "-xC", folder, "--one-top-level=kit", input=archive, text=False)
         python = run(sys.executable, f"{folder}/kit/scripts/bootstrap.py").stdout.split("\n")[0]
-        made = Lab(f"{folder}/home")
+        made = Lab(f"{folder}/disk/.local/share/hadoop-lab")
+        Path(folder, "disk").mkdir()
+        Path(folder, "home").symlink_to("disk")
+        made.by_default = {"HOME": f"{folder}/home", "HLAB_HOME": "", "XDG_DATA_HOME": ""}
         made.released = [python, "-Pm", "hadoop_lab"]
         options = ["--port-offset", free_offset(), "--workers", "2", "-D", "dfs.blocksize=1m"]
         try:
-            made.run(*made.released, "up", *options)
+            made.run(*made.released, "up", *options, env=made.by_default)
             for name, content in FILES.items():
                 made.hdfs.write(name, content)
             made.run(*made.released, "snapshot", "save", made.root.parent / "old.zip")
@@ -45,6 +49,14 @@ def assert_whole(cluster):
     assert {name: cluster.dfs("-cat", name, text=False).stdout for name in FILES} == FILES
     assert (cluster.home.plan.workers, cluster.home.setting("dfs.blocksize")) == (2, "1m")
     assert cluster.findings() == {}
+
+
+def test_its_default_home_behind_a_linked_home_folder_is_found_with_its_processes(old):
+    assert cluster_pids(old.root)
+    assert "Another program" not in old.hlab("doctor", env=old.by_default, check=False).stdout
+    old.hlab("down", env=old.by_default)
+    assert not cluster_pids(old.root)
+    old.run(*old.released, "up")
 
 
 def test_its_home_opens_even_in_the_middle_of_a_restore(old):

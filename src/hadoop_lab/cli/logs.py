@@ -4,6 +4,7 @@ import re
 import click
 
 from hadoop_lab.cli import _options
+from hadoop_lab.cluster.base.hand_over import hand_over
 from hadoop_lab.cluster.plan.daemons import DAEMONS
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import MisuseError
@@ -27,7 +28,7 @@ def command(source: str | None, lines: int | None, follow: bool) -> None:
 
         application = f"application{job[1]}"
         wait_for_logs(home, application)
-        os.execvpe("yarn", ["yarn", "logs", "-applicationId", application], environment)
+        hand_over(["yarn", "logs", "-applicationId", application], environment)
     from hadoop_lab import logs
     from hadoop_lab.cluster import forms
 

@@ -6,6 +6,7 @@ import sys
 
 from hadoop_lab import output
 from hadoop_lab.cluster import forms
+from hadoop_lab.cluster.base.hand_over import hand_over
 from hadoop_lab.cluster.base.locking import lock_home
 from hadoop_lab.cluster.forms.interface import Cluster, on_its_node
 from hadoop_lab.cluster.plan import hand_edits
@@ -28,7 +29,7 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
     else:
         verb, part = script.removesuffix(".sh").split("-")
         if part == "all":
-            os.execv(home.hlab, ["hlab", "up" if verb == "start" else "down"])
+            hand_over([str(home.hlab), "up" if verb == "start" else "down"], os.environ)
         names = _of_kinds(cluster, HDFS if part == "dfs" else (*YARN, HISTORY))
     if verb == "start" and home.plan.is_controller and hand_edits.edited_files(home):
         python = home.plan.built.hlab_python  # only it has Ansible

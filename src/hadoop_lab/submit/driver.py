@@ -56,9 +56,6 @@ def run(request: Request, engine: Engine, temporary: Path) -> None:
             local_files.to_path(request.counters_file).write_text(json.dumps(groups, indent=2))
         except OSError as fault:
             raise LabError(f"The job succeeded, but its counters were not saved: {fault}") from None
-    if request.output_name_file:
-        names = "\0".join((driver.output, *side_files))
-        Path(request.output_name_file).write_bytes(text.to_bytes(names))
     beside = f", and beside it {', '.join(side_files[:10])}," if side_files else ""
     console.progress(f"Wrote {driver.output}{beside} in {time.monotonic() - start:.1f} s")
 

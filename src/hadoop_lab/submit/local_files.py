@@ -6,12 +6,15 @@ import os
 import re
 import shutil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hadoop_lab.errors import LabError
 from hadoop_lab.file_uris import SCHEME as SCHEME
 from hadoop_lab.file_uris import plain as plain
 from hadoop_lab.submit.engine import File, Listing, Published
-from hadoop_lab.submit.leftovers import RunFolder
+
+if TYPE_CHECKING:  # it needs fcntl, and hlab on Windows imports this module
+    from hadoop_lab.submit.leftovers import RunFolder
 
 _ORIGIN = os.getcwd()  # the driver moves to the job's folder
 
@@ -76,7 +79,7 @@ def find(pattern: str, glob: bool, block_size: int) -> Listing:
     return listing
 
 
-def make_scratch(output: str, run: RunFolder) -> Path:
+def make_scratch(output: str, run: "RunFolder") -> Path:
     """A folder beside the output, so that a rename can finish the job."""
     scratch = to_path(output).parent / run.scratch_name
     run.note_scratch("local", str(scratch))

@@ -3,6 +3,7 @@
 A .pth file imports this as the jobs' Python starts, so it imports next to nothing.
 """
 
+import os
 import sys
 
 _PATCHED = ("pydoop.app.submit", "pydoop.app.script")
@@ -11,6 +12,9 @@ _PATCHED = ("pydoop.app.submit", "pydoop.app.script")
 class _Finder:
     @staticmethod
     def find_spec(name: str, path: list[str] | None, target: object = None) -> object:
+        if name == "pydoop.hdfs.path" and (user := os.environ.get("HADOOP_USER_NAME")):
+            # Pydoop would put a relative path under the login's name, such as /user/UNI\jdoe.
+            vars(sys.modules["pydoop.hdfs.common"]).update(DEFAULT_USER=user)
         if name not in _PATCHED:
             return None
         from hadoop_lab.submit import pydoop_classes

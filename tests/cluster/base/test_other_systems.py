@@ -20,7 +20,7 @@ IMPORT_ALL = """
 import pkgutil
 names = ["blocks", "commands.sbin", "logs", "report.history", "cluster.node.health"]
 for package in ("cli", "cluster.base", "cluster.forms.docker", "cluster.plan",
-                "diagnose", "drill", "snapshot"):
+                "check", "commands.remote", "diagnose", "drill", "snapshot"):
     folder = importlib.import_module(f"hadoop_lab.{package}").__path__
     names += [f"{package}.{it.name}" for it in pkgutil.iter_modules(folder)]
 for name in names:

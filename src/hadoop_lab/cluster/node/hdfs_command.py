@@ -8,7 +8,7 @@ from hadoop_lab.cluster.plan.home import Home
 
 def environment(home: Home) -> dict[str, str]:
     own = {name: text for name, text in os.environ.items() if not name.startswith("HADOOP_")}
-    return own | home.environment()
+    return own | home.environment() | {"HADOOP_USER_NAME": home.plan.user}
 
 
 def run(home: Home, *arguments: str) -> str:

@@ -74,7 +74,6 @@ class NodePlan(NamedTuple):
     datanodes: Mapping[str, str] = {}  # each worker's transfer address
     page_names: Sequence[str] = ()
     packages: str = ""  # a fingerprint of what hlab pip install added on the controller
-    docker: str = ""  # the Compose project, if this folder only controls containers
     transfer_ports: Mapping[str, int] = {}  # each container's DataNode's
 
     @classmethod
