@@ -23,4 +23,6 @@ all:
         worker2:
           ansible_host: 192.0.2.12
           # hlab_address: 198.51.100.12   # where Hadoop listens, if not where SSH does
+          # hlab_memory: 12g              # this host's own budget
+          # hlab_properties: {dfs.datanode.data.dir: /disk2/hdfs}
           # hlab_home: /data/hadoop-lab   # default: ~/.local/share/hadoop-lab on that host

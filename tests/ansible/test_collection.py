@@ -62,6 +62,16 @@ def test_a_check_from_a_bare_clone_plans_and_installs_nothing(user):
     assert not (user.folder / "cache").exists() and not user.lab.root.exists()
 
 
+def test_built_from_its_own_folder_it_uses_an_installed_hlab(user):
+    thin = user.folder / "thin"
+    user("ansible-galaxy", "collection", "build", CHECKOUT / "ansible", "--output-path", thin)
+    user("ansible-galaxy", "collection", "install", *thin.iterdir())
+    (user.folder / "thin.yml").write_text(PLAYBOOK.replace("- my_role", ""))
+    command = ["ansible-playbook", "thin.yml", "--check", "-e", f"hlab_port_offset={free_offset()}"]
+    assert "Build it from the checkout's top folder" in user(*command, check=False).stdout
+    assert changed_tasks(user(*command, "-e", f"hlab_python={sys.executable}"))
+
+
 @pytest.mark.parametrize("source", ["archive", "git"])
 def test_it_installs_with_its_documentation(user, source):
     clone = copy_of_the_checkout(user.folder / "clone")

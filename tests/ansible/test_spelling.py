@@ -12,7 +12,7 @@ def read(tmp_path, text, files=None):
     (file := tmp_path / "hosts.yml").write_text(text)
     given = yaml.safe_load(text)
     values = {"properties": given.get("hlab_properties", {})}
-    values["port_offset"] = given.get("hlab_port_offset", "")
+    values |= {name: given.get(f"hlab_{name}", "") for name in ("port_offset", "users")}
     return Choices.parse(spelling.as_typed(values, [file] if files is None else files))
 
 
@@ -46,6 +46,7 @@ def test_a_port_offset_is_decimal(tmp_path):
     ("text", "files"),
     [
         ("hlab_properties: {'core-site:country': NO}", None),
+        ("hlab_users: [alice, no]", None),
         ("hlab_properties: {mapreduce.job.queuename: off}", None),
         ("hlab_properties: {'core-site:n': 010}\nother_host: {'core-site:n': 8}", None),
         ("hlab_properties: {fs.permissions.umask-mode: 077}", []),  # as from --extra-vars

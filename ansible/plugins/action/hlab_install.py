@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from urllib.parse import quote
+
 from ..plugin_utils.base import Action, Json
 
 
@@ -17,7 +19,7 @@ class ActionModule(Action):
         if node["kit_python"]:
             return {"installed": []}
         if not self.check:
-            arrival = f"{cache}/arriving-{node['facts']['host_name']}"  # hosts may share a cache
+            arrival = f"{cache}/arriving-{quote(self.host, safe='')}"  # hosts may share a cache
             self.run_on_host(["mkdir", "-p", cache])
             try:
                 self._transfer_file(bundle["file"], arrival)

@@ -35,12 +35,10 @@ def files_of(variables: Json) -> list[Path]:
 
 def as_typed(values: Json, files: Iterable[Path]) -> Json:
     """The settings, with each number and switch as its text."""
-    named = [*values["properties"].items(), ("hlab_port_offset", values["port_offset"])]
-    if all(isinstance(value, str) or value is None for _, value in named):
-        return values
     spellings = [pair for file in files for pair in _spellings(file)]
-    *properties, (_, offset) = [(name, _typed(name, value, spellings)) for name, value in named]
-    return {**values, "properties": dict(properties), "port_offset": offset}
+    properties = {name: _typed(name, it, spellings) for name, it in values["properties"].items()}
+    options = {it: _typed(f"hlab_{it}", values[it], spellings) for it in ("port_offset", "users")}
+    return {**values, **options, "properties": properties}
 
 
 def _typed(name: str, value: Any, spellings: list[tuple[str, str]]) -> Any:

@@ -4,16 +4,26 @@ import sys
 
 import pytest
 
+from hadoop_lab.cluster.forms.ssh import Ssh
+from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.settings import Settings
+from hadoop_lab.errors import LabError
 from tests.forms import Controller, ssh_machines
 from tests.support import CHECKOUT, run
 from tests.test_released import RELEASED
-
-pytestmark = pytest.mark.slow
 
 HOSTS = ["master", "worker1", "worker2"]
 TEXT = "x" * (8 << 20)
 
 
+def test_a_step_that_their_code_lacks_is_refused_with_the_remedy(tmp_path):
+    old = {"name": "w", "groups": ["workers"], "vars": {"hlab_home": "/lab"}}
+    Home(tmp_path).settings_file.write_text(Settings(hosts=[old]).dumps())
+    with pytest.raises(LabError, match=r"^w still runs an earlier release.*hlab up"):
+        Ssh(tmp_path).step("w", "await_usable")
+
+
+@pytest.mark.slow
 def test_they_stop_shrink_start_and_go_with_their_data_kept_until_then(cache, tmp_path):
     archive = run("git", "-C", CHECKOUT, "archive", RELEASED, text=False).stdout
     run("tar", "-xC", tmp_path, input=archive, text=False)

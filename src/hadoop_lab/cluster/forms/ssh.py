@@ -8,10 +8,11 @@ from typing import IO, Any
 
 from hadoop_lab.cluster.base.locking import lock_home
 from hadoop_lab.cluster.forms import playbook
-from hadoop_lab.cluster.forms.interface import Cluster, Stream
+from hadoop_lab.cluster.forms.interface import PYTHON, Cluster, Stream
 from hadoop_lab.cluster.forms.one_machine import OneMachine
 from hadoop_lab.cluster.plan import inventory as entries
 from hadoop_lab.cluster.plan.settings import Settings
+from hadoop_lab.errors import LabError
 
 _OPTIONS = {"ansible_port": "-p", "ansible_user": "-l", "ansible_ssh_private_key_file": "-i"}
 _ARGUMENTS = ("ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args")
@@ -63,6 +64,8 @@ class Ssh(Cluster):
         if self.is_here(node):
             return OneMachine(self.root).execute(node, command, stdin, stdout, stderr)
         known = self._hosts()[node]["vars"]
+        if "ansible_ssh_executable" not in known and command[0] == PYTHON[0]:
+            raise LabError(f"{node} still runs an earlier release of the kit. Update it: hlab up")
         # Where an option comes twice, ssh takes the first.
         ssh = [known.get("ansible_ssh_executable", "ssh"), "-oBatchMode=yes"]
         ssh += ["-oStrictHostKeyChecking=no"] * (known.get("ansible_host_key_checking") is False)
