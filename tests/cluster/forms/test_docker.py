@@ -154,7 +154,7 @@ def test_jobs_run_from_this_machine(containers, sh, tmp_path):
     assert "is on the local file system" in sh("hlab run mine my*.txt x", check=False).stderr
     sh("pydoop submit --upload-file-to-cache mine/job.py job text submitted")
     sh("hlab check mine my*.txt")
-    sh("hadoop jar $HADOOP_HOME/share/hadoop/mapreduce/*-examples-*.jar wordcount text java")
+    sh('hadoop jar "$HADOOP_HOME"/share/hadoop/mapreduce/*-examples-*.jar wordcount text java')
     assert containers.read_parts("java") == containers.read_parts("submitted") == [COUNTS]
     (tmp_path / "up.py").write_text("import sys\nprint(sys.stdin.read().upper().strip())\n")
     sh("mapred streaming -files $PWD/up.py -mapper up.py -reducer /bin/cat -input text -output up")

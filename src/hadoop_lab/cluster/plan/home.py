@@ -12,7 +12,8 @@ from hadoop_lab.errors import LabError
 # The folders under share/hadoop, in class path order. tools/lib is left off, as in Hadoop.
 JAR_FOLDERS = ("lab", "common", "hdfs", "yarn", "mapreduce", "common/lib")
 CONTAINER_MARK = "HLAB_IN_CONTAINER"  # from docker/Dockerfile
-USER_VARIABLE = "HADOOP_USER_NAME"  # planned only for a login that HDFS cannot use
+# These are planned only for a login that Hadoop cannot use.
+LOGIN_VARIABLES = ("HADOOP_USER_NAME", "JAVA_TOOL_OPTIONS", "USER")
 
 
 class Home(HomeFolders):
@@ -54,7 +55,7 @@ class Home(HomeFolders):
 
     def environment(self) -> dict[str, str]:
         """The variables that `hlab env` exports."""
-        hadoop, user = str(self.hadoop), self.plan.environment.get(USER_VARIABLE)
+        hadoop, planned = str(self.hadoop), self.plan.environment
         others = os.environ.get("PATH", os.defpath).split(os.pathsep)
         homes = ("HOME", "PREFIX", "COMMON_HOME", "HDFS_HOME", "MAPRED_HOME", "YARN_HOME")
         return {
@@ -66,7 +67,7 @@ class Home(HomeFolders):
             "HADOOP_CONF_DIR": str(self.conf),
             "HDFSCLI_CONFIG": str(self.hdfscli_conf),
             **proxies.exempting(self.plan.page_names),
-            **({USER_VARIABLE: os.environ.get(USER_VARIABLE) or user} if user else {}),
+            **{it: os.environ.get(it) or planned[it] for it in LOGIN_VARIABLES if it in planned},
             "PATH": os.pathsep.join(
                 dict.fromkeys([*self.tool_folders, *others, str(self.hlab.parent)])
             ),

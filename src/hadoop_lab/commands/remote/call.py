@@ -91,7 +91,7 @@ class Call:
             self.variables["HOME"] = self.mirror.place(folder)
         request |= {"variables": self.variables, "writable": list(self.mirror.writable)}
         for number in SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN:
+            if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:
                 signal.signal(number, self._pass_on)
         if sys.platform != "win32":  # in the background, reading the terminal must not stop it
             signal.signal(signal.SIGTTIN, signal.SIG_IGN)

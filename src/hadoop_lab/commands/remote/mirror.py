@@ -86,10 +86,15 @@ class Mirror:
         self.writable[self.place(path)] = path
 
     def send(self, write: Write) -> None:
+        passed = {
+            it for path, sent in self.sent.items() if sent.extent > CLOSED for it in path.parents
+        }
         for path, (found, extent) in sorted(self.sent.items(), reverse=True):
             is_folder = stat.S_ISDIR(found.st_mode)
             mode = stat.S_IMODE(found.st_mode) | (0o500 if is_folder else 0o400)
-            details = self.place(path), mode * (extent != CLOSED), found.st_mtime_ns, found.st_size
+            if extent == CLOSED:
+                mode = 0o300 * (path in passed)  # on the way to a file that was named
+            details = self.place(path), mode, found.st_mtime_ns, found.st_size
             if is_folder or extent != WHOLE:
                 kind = messages.FOLDER if is_folder else messages.OUTLINE
                 messages.send(write, kind, b"", *details)
