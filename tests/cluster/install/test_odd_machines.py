@@ -19,9 +19,11 @@ from tests.forms import lacks
 pytestmark = pytest.mark.slow
 
 UID = 47690
+# With no login, the user id has no entry in /etc/passwd.
+LOGINS = {"jdoe@uni.edu": "jdoe", "UNI\\jdoe": "jdoe", "20231234": "20231234", "": str(UID)}
 NOTEBOOK = {"MPLBACKEND": "module://matplotlib_inline.backend_inline", "CFLAGS": "-march=none"}
 ALL_VERBS = """
-hlab up --port-offset $OFFSET >&2
+hlab up >&2
 eval "$(hlab env)"
 show() { echo "$1:" $(hdfs dfs -cat "$1/part-*"); }
 echo to be or to be > line
@@ -114,23 +116,13 @@ def test_quickstart_fetches_all_through_the_proxy_but_nothing_of_the_clusters(ac
     assert all(target.endswith(":443") for target in asked)
 
 
-@pytest.mark.parametrize(
-    ("login", "name"), [("jdoe@uni.edu", "jdoe"), ("UNI\\jdoe", "jdoe"), ("20231234", "20231234")]
-)
+@pytest.mark.parametrize(("login", "name"), LOGINS.items())
 def test_every_verb_works(account, login, name):
     """Under WSL2's mirrored networking too, where nothing answers at the proxy's address."""
     env = {"NAME": name, "http_proxy": "http://127.0.0.1:9", "no_proxy": "uni.invalid"}
     with mirrored.machine() as (linux, _):
         ran = account.log_in(login, ALL_VERBS, env, linux)
     assert ran.stdout == RESULTS.format(name=name), ran.stderr
-
-
-def test_a_user_id_with_no_name_is_told_so_before_anything_is_made(account):
-    script = "hlab up --port-offset $OFFSET --memory 1g || ls -A .local/share/hadoop-lab"
-    refused = account.log_in("", script, {}, check=False)
-    assert "2 faults" in refused.stderr
-    assert "Your user id has no name" in refused.stderr
-    assert not refused.stdout
 
 
 def test_a_bundle_finds_the_newer_python(account):

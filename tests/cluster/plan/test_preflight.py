@@ -83,14 +83,13 @@ def test_all_that_a_machine_cannot_do_comes_together(host):
         "kernel": "4.4.0-19041-Microsoft",
         "glibc": "2.17",
         "missing_programs": ["setsid"],
-        "user": "",
         "cache": "/media/a:b",
         "mounts": {
             "HLAB_HOME": {"kind": "9p", "options": "rw,aname=drvfs;path=C:\\134,trans=fd"},
             "HLAB_CACHE": {"kind": "vfat", "options": "rw,noexec"},
         },
     }
-    causes = ["WSL 1", "glibc 2.17", "no setsid", "user id has no name", "a Windows drive"]
+    causes = ["WSL 1", "glibc 2.17", "no setsid", "a Windows drive"]
     causes += ["contains ':'", "no symbolic links", "noexec", "has a space"]
     faults = refusal(host, properties={"yarn.nodemanager.log-dirs": "/srv/my logs"})
     assert [cause for cause, fault in zip(causes, faults, strict=True) if cause not in fault] == []

@@ -33,7 +33,8 @@ class Facts(TypedDict, total=False):
     glibc: str  # empty with another C library
     missing_programs: list[str]
     mounts: dict[str, dict[str, str]]
-    user: str  # empty if the account has no name
+    user: str  # the user id, if it has no name
+    is_nameless: bool
     cores: int
     memory_mb: int
     disks: dict[str, dict[str, Any]]
@@ -71,7 +72,8 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
         "glibc": platform.libc_ver()[1] if platform.libc_ver()[0] == "glibc" else "",
         "missing_programs": [it for it in PROGRAMS if not shutil.which(it, path=SYSTEM_PATH)],
         "mounts": {"HLAB_HOME": hardware.mount(home), "HLAB_CACHE": hardware.mount(cache)},
-        "user": _login(),
+        "user": _login() or str(os.geteuid()),
+        "is_nameless": not _login(),
         "cores": len(os.sched_getaffinity(0)),
         "memory_mb": hardware.memory_mb(),
         "disks": {"HLAB_HOME": hardware.disk(home), "HLAB_CACHE": hardware.disk(cache)},

@@ -97,9 +97,8 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
         "LC_ALL": "C.UTF-8",
         "PYTHONHASHSEED": "0",
         "MALLOC_ARENA_MAX": "2",
+        **users.login_variables(host.facts, home.hadoop / "lib" / AGENT_JAR),
     }
-    if (login := host.facts["user"]) != users.in_hdfs(login):
-        environment["HADOOP_USER_NAME"] = users.in_hdfs(login)
     # As the launchers leave it: the waiting JVM serves only containers with the NodeManager's PATH.
     path = ":".join([*home.tool_folders, SYSTEM_PATH, str(home.hlab.parent)])
     node_mb = worker_mb(choices, host, workers) if host.workers else min(shape.workers_mb)

@@ -109,11 +109,6 @@ def _system_faults(facts: Facts) -> Iterator[str]:
         )
     for program in facts["missing_programs"]:
         yield f"This host has no {program}, with which YARN starts containers. Install it"
-    if not facts["user"]:
-        yield (
-            "Your user id has no name, and without one Java cannot log in to Hadoop. "
-            "Have it added to /etc/passwd, or use --docker"
-        )
 
 
 def _mount_faults(variable: str, path: str, kind: str, options: str) -> Iterator[str]:

@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from pathlib import Path
 
+from hadoop_lab.cluster.base.facts import Facts
 from hadoop_lab.errors import MisuseError
 
 SHARED_GROUP = "users"
@@ -16,6 +18,14 @@ def in_hdfs(login: str) -> str:
     name = unicodedata.normalize("NFKD", login.rpartition("\\")[2].partition("@")[0])
     letters = "".join(it for it in name if not unicodedata.combining(it))
     return re.sub(r"^[.-]|[^\w.$-]|\$(?!$)", "_", letters, flags=re.ASCII) or "_"
+
+
+def login_variables(facts: Facts, agent: Path) -> dict[str, str]:
+    """What every program of this account needs to log in to Hadoop. Most accounts need nothing."""
+    login = facts["user"]
+    if facts.get("is_nameless"):  # Pydoop needs a name too
+        return {"JAVA_TOOL_OPTIONS": f'"-Xbootclasspath/p:{agent}"', "USER": login}
+    return {} if login == in_hdfs(login) else {"HADOOP_USER_NAME": in_hdfs(login)}
 
 
 def parse(listed: object) -> list[str]:
