@@ -25,6 +25,8 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
         output.result(":".join(jvm.expand(entries) if rest else entries))
         return
     rest = before.prepare(home, script, subcommand, rest)
+    if subcommand != "fsck":  # whose -files is a switch
+        rest = spaced_home.with_shippable_files(rest)
     daemon = home.plan.daemons.get(os.environ.get("SUPERVISOR_PROCESS_NAME", ""))
     if daemon and daemon.kind == subcommand:
         rest = [*daemon.arguments, *rest]  # a further worker's own ports and folders

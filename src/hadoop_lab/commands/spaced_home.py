@@ -1,9 +1,12 @@
-"""Lets HLAB_HOME have a space in its path, though YARN and users' scripts leave paths unquoted."""
+"""Lets a home folder have a space in its path, which Hadoop and users' scripts leave unquoted."""
 
 import contextlib
 import os
 
+from hadoop_lab import file_uris
 from hadoop_lab.cluster.plan.home import Home
+
+SHIPPING_OPTIONS = ("-files", "-libjars", "-archives", "-file")
 
 
 def for_nodemanager(home: Home, arguments: list[str]) -> list[str]:
@@ -32,3 +35,27 @@ def rejoined(home: Home, arguments: list[str]) -> list[str]:
     if " " not in root or not arguments:
         return arguments
     return "\0".join(arguments).replace("\0".join(root.split()), root).split("\0")
+
+
+def with_shippable_files(arguments: list[str]) -> list[str]:
+    """Hadoop reads the full path of each file that a job ships as a URI, where no space may be."""
+    words, option = [], ""
+    for word in arguments:
+        words.append(",".join(map(_shippable, word.split(","))) if option else word)
+        if word.startswith("-"):
+            option = word if word in SHIPPING_OPTIONS else ""
+        elif option != "-file":  # only Streaming's own takes several words
+            option = ""
+    return words
+
+
+def _shippable(entry: str) -> str:
+    """The same file, through a descriptor of its folder that the JVM inherits."""
+    path, mark, link = file_uris.plain(entry).partition("#")
+    if not (os.path.exists(path) or path.endswith("*")):
+        return entry
+    folder, name = os.path.split(os.path.abspath(path))
+    if " " not in folder or not os.path.isdir(folder):
+        return entry
+    os.set_inheritable(descriptor := os.open(folder, os.O_RDONLY), True)
+    return f"/proc/self/fd/{descriptor}/{name}{mark}{link}"

@@ -8,6 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from hadoop_lab.cluster.base import facts
+from hadoop_lab.cluster.plan.making import make_plans
+from hadoop_lab.cluster.plan.settings import Choices
+from hadoop_lab.cluster.plan.topology import Host
 from tests.support import run
 
 SIMULATOR = [sys.executable, Path(__file__).with_name("another_system.py")]
@@ -83,3 +87,16 @@ def test_a_program_in_hlabs_place_gives_its_own_status(system, user):
     code += "hand_over(['sh', '-c', 'echo \"$0\"; exit 7', 'two words'], os.environ)"
     ended = run(*SIMULATOR, system, code, env=user, check=False)
     assert (ended.stdout, ended.returncode) == ("two words\n", 7)
+
+
+def test_the_lines_of_hlab_env_suit_the_systems_shell(system, user):
+    root = Path(user["HOME"], ".local/share/hadoop-lab")
+    root.mkdir(parents=True)
+    found = facts.gather(root, root.with_name("cache"))
+    plans = make_plans(Choices(), [Host("here", found, workers=1)], sys.executable)
+    (root / "node.json").write_text(plans["here"].dumps())
+    code = "from hadoop_lab import cli\nsys.argv = ['hlab', 'env']\ncli.main()"
+    line = run(*SIMULATOR, system, code, env=user).stdout.splitlines()[0]
+    in_ascii = str(root).replace("ë", "$([char]0x00eb)")
+    expected = {"darwin": f"export HLAB_HOME='{root}'", "win32": f'$env:HLAB_HOME = "{in_ascii}"'}
+    assert line == expected[system]

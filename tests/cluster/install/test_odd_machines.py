@@ -38,7 +38,9 @@ printf '#!/usr/bin/env python3\\nprint(input().upper())\\n' > upper.py
 hadoop jar $HADOOP_HOME/share/hadoop/tools/lib/hadoop-streaming-*.jar -files upper.py \\
   -mapper upper.py -input line -output streaming >&2 && show streaming
 mapred streaming -file upper.py -mapper upper.py -input line -output mapred >&2 && show mapred
-hadoop jar "$HADOOP_HOME"/share/hadoop/mapreduce/*examples*.jar wordcount line java 2> said
+jar cf empty.jar line
+hadoop jar "$HADOOP_HOME"/share/hadoop/mapreduce/*examples*.jar wordcount \\
+  -libjars empty.jar -archives empty.jar#linked line java 2> said
 show java
 python -c 'import pydoop.hdfs as fs; fs.dump("by libhdfs", "written")'
 echo "webhdfs: $(hdfscli download --silent written -)"
