@@ -74,7 +74,7 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
         "mounts": {"HLAB_HOME": hardware.mount(home), "HLAB_CACHE": hardware.mount(cache)},
         "user": _login() or str(os.geteuid()),
         "is_nameless": not _login(),
-        "cores": len(os.sched_getaffinity(0)),
+        "cores": hardware.cores(),
         "memory_mb": hardware.memory_mb(),
         "disks": {"HLAB_HOME": hardware.disk(home), "HLAB_CACHE": hardware.disk(cache)},
         "place": hardware.place(home),

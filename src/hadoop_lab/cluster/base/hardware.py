@@ -1,9 +1,10 @@
-"""The memory and the disks that this host can give."""
+"""The cores, the memory and the disks that this host can give."""
 
 from __future__ import annotations
 
 import os
 import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,13 @@ from hadoop_lab.cluster.base.folders import text_of
 NETWORK_FILE_SYSTEMS = (
     *("nfs", "cifs", "smb", "afs", "ceph", "lustre", "gpfs", "beegfs", "fuse.", "9p", "virtiofs"),
 )
+
+
+def cores() -> int:
+    """Those that this process may use."""
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def memory_mb(proc: Path = Path("/proc"), cgroups: Path = Path("/sys/fs/cgroup")) -> int:
