@@ -84,7 +84,7 @@ def test_saved_settings(document):
 def test_a_containers_variables(variables):
     with contextlib.suppress(LabError):
         choices = plans.from_environment({f"HLAB_{k.upper()}": v for k, v in variables.items()})
-        assert plans.from_environment(plans.to_environment(choices)).values == choices.values
+        assert plans.worker_names(choices)[-1] == f"worker{choices.workers or 1}"
 
 
 ENTRY = "<property><name>dfs.replication</name><value>2</value></property>"

@@ -20,12 +20,6 @@ LONE_NODE = "node"
 VARIABLES = ("workers", "memory", "port_offset", "users")
 
 
-def to_environment(choices: Choices) -> dict[str, str]:
-    values = {name: getattr(choices, name) or "" for name in VARIABLES}
-    values |= {"users": ",".join(choices.users or ()), "properties": json.dumps(choices.properties)}
-    return {f"HLAB_{name.upper()}": str(value) for name, value in values.items()}
-
-
 def from_environment(environment: Mapping[str, str]) -> Choices:
     try:
         properties = {**json.loads(environment.get("HLAB_PROPERTIES") or "{}")}
