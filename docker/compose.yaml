@@ -53,14 +53,13 @@ services:
     <<: *container
     hostname: client
     command: [client]
-    volumes: [*packages]
-    tmpfs: [/opt/lab/home/hdfs]  # or each container would leave an empty volume behind
+    volumes: [client:/opt/lab/home/hdfs, *packages]
     depends_on: [master]
   gateway:
     <<: *container
     hostname: gateway
     command: [gateway]
-    tmpfs: [/opt/lab/home/hdfs]
+    tmpfs: [/opt/lab/home/hdfs]  # or each container would leave an empty volume behind
     depends_on: [master]
     ports:
       - 127.0.0.1:8042:8042
@@ -80,4 +79,5 @@ volumes:
   master:
   worker1:
   worker2:
+  client:
   packages:

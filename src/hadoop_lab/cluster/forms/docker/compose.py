@@ -35,7 +35,7 @@ def text(project: str, image: str, workers: Sequence[str], ports: Sequence[int])
         "name": project,
         "services": services,
         "networks": {"default": {"name": project}},
-        "volumes": dict.fromkeys([MASTER, *workers, "packages"]),
+        "volumes": dict.fromkeys([MASTER, *workers, CLIENT, "packages"]),
     }
     return json.dumps(whole, indent=2)
 

@@ -31,7 +31,7 @@ def provision(
 ) -> Home:
     """With the workers' `addresses`, the plan tells their DataNodes from retired ones."""
     address = socket.gethostbyname(socket.gethostname())
-    machine = {"cores": len(psutil.Process().cpu_affinity()), "memory_mb": hardware.memory_mb()}
+    machine = {"cores": hardware.cores(), "memory_mb": hardware.memory_mb()}
     plan = plans.plan_for(role, choices, machine, address, _neighbours(address))
     if addresses:
         ports = plan.transfer_ports.items()
