@@ -30,14 +30,14 @@ echo to be or to be > line
 hdfs dfs -put line
 hdfs dfs -stat 'owner: %u' "/user/$NAME/line"
 
-hlab run wordcount line pydoop && show pydoop
-hlab run --no-uber wordcount line containers && show containers
+hlab run wordcount line pydoop; show pydoop
+hlab run --no-uber wordcount line containers; show containers
 echo 'def mapper(_, text, writer): writer.emit(len(text), "")' > length.py
-pydoop script --num-reducers 0 length.py line script && show script
-printf '#!/usr/bin/env python3\\nprint(input().upper())\\n' > upper.py
+pydoop script --num-reducers 0 length.py line script; show script
+printf '#!/usr/bin/env python3\\nprint(open(0).read().upper(), end="")\\n' > upper.py
 hadoop jar $HADOOP_HOME/share/hadoop/tools/lib/hadoop-streaming-*.jar -files upper.py \\
-  -mapper upper.py -input line -output streaming >&2 && show streaming
-mapred streaming -file upper.py -mapper upper.py -input line -output mapred >&2 && show mapred
+  -mapper upper.py -input line -output streaming >&2; show streaming
+mapred streaming -file upper.py -mapper upper.py -input line -output mapred >&2; show mapred
 jar cf empty.jar line
 hadoop jar "$HADOOP_HOME"/share/hadoop/mapreduce/*examples*.jar wordcount \\
   -libjars empty.jar -archives empty.jar#linked line java 2> said
