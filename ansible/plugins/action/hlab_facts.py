@@ -92,18 +92,17 @@ class ActionModule(Action):
         command = [*python, "-IB", "-", *folders, str(port), *setup["peers"]]
         facts = json.loads(self.run_on_host(command, setup["facts_program"]).splitlines()[-1])
         look = {"facts": facts, "way": way, "python": python, "named_home": options["home"]}
-        return {**look, "kit_python": self._kit_python(facts)}
+        return {**look, **self._installed(facts)}
 
-    def _kit_python(self, facts: Json) -> list[str]:
-        """The words that start a Python with this release in it, if the host has one, whole."""
+    def _installed(self, facts: Json) -> Json:
+        """The words that start a Python with this release in it, and whether the host lacks any."""
+        setup, cache = self.setup, facts["cache"]
         if self.is_controller:
-            return self.setup["python"] if self.setup["has_hlab"] else []
-        runtime, kit = (
-            f"{facts['cache']}/{self.setup['installed'][it]}" for it in ("runtime", "kit")
-        )
+            return {"kit_python": setup["python"] * setup["has_hlab"], "needs_bundle": False}
+        runtime, kit = (f"{cache}/{setup['installed'][it]}" for it in ("runtime", "kit"))
         python = ["env", f"PYTHONPATH={kit}", f"{runtime}/bin/python", "-s"]
         try:
-            self.run_on_host([*python, "-BPm", "hadoop_lab.cluster.install.verify", facts["cache"]])
+            said = self.run_on_host([*python, "-BPm", "hadoop_lab.cluster.install.verify", cache])
         except Fault:
-            return []
-        return python
+            return {"kit_python": [], "needs_bundle": True}
+        return {"kit_python": python, "needs_bundle": said.split()[-1:] != ["whole"]}

@@ -16,7 +16,7 @@ class ActionModule(Action):
             done = self.ask(self.setup["python"], "install", **given)
             self.keep("bundle", {**bundle, "file": done["bundle"]})
             return {"changed": bool(done["installed"]), "installed": done["installed"]}
-        if node["kit_python"]:
+        if not node["needs_bundle"]:
             return {"installed": []}
         if not self.check:
             arrival = f"{cache}/arriving-{quote(self.host, safe='')}"  # hosts may share a cache

@@ -28,7 +28,6 @@ class ActionModule(Action):
             return {"moved": sorted(plan["moves"])}
         for name, node in plan["nodes"].items():
             self.keep(f"node-{name}", {**looks[name], **node})
-        others = [looks[name] for name in names if name != setup["controller"]]
-        self.keep("bundle", {"is_needed": not all(it["kit_python"] for it in others)})
+        self.keep("bundle", {"is_needed": any(it["needs_bundle"] for it in looks.values())})
         nodes = {name: node["shown"] for name, node in plan["nodes"].items()}
         return {**plan, "nodes": nodes, "moved": []}

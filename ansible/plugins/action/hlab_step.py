@@ -52,7 +52,12 @@ class ActionModule(Action):
                 return self._result(home, command, node["plan"])
             if set(node["changed_groups"]).intersection(words[4:] or node["changed_groups"]):
                 return {"changed": True}
-        return self._result(home, [*python, "-BPm", *words])
+        try:
+            return self._result(home, [*python, "-BPm", *words])
+        except Fault:
+            if step == "start" and node:  # its kit does not run until the real run has repaired it
+                return {"changed": True}
+            raise
 
     def _result(self, home: str, command: list[str], stdin: str = "") -> Json:
         lines = self.run_on_host(["sh", "-c", IF_THERE, home, *command], stdin).splitlines()

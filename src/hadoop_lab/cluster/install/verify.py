@@ -1,4 +1,4 @@
-"""Ends with code 0 if this host's cache, which a bundle filled, is whole."""
+"""Prints whether this host's cache, which a bundle filled, is whole."""
 
 import sys
 from pathlib import Path
@@ -8,4 +8,4 @@ from hadoop_lab.cluster.install import steps
 
 # The mark is named after the kit's files as they are now, so a changed one shows too.
 cache = Cache(Path(sys.argv[1]))
-sys.exit(not cache.received.exists() or bool(steps.due(cache)))
+print("whole" if cache.received.exists() and not steps.due(cache) else "damaged")

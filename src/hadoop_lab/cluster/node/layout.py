@@ -54,13 +54,6 @@ def link(home: Home) -> None:
     files.reconcile(_with_folders(home, _tools(home)))
 
 
-def write_files(texts: dict[Path, str]) -> None:
-    for path, text in texts.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, "utf-8")
-        path.chmod(0o755 if text.startswith("#!") else 0o644)
-
-
 def hdfscli_settings(home: Home) -> str:
     return (
         "[global]\ndefault.alias = lab\n\n[hdfscli.command]\nlog.disable = true\n\n"
