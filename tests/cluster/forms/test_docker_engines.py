@@ -96,6 +96,9 @@ def test_podman_runs_the_cluster(cache, monkeypatch):
         made.pid = service.pid
         try:
             made.hlab("up", "--docker", "--port-offset", free_offset())
+            before = run("docker", "ps", "--quiet").stdout.split()
+            made.hlab("up")
+            assert sorted(run("docker", "ps", "--quiet").stdout.split()) == sorted(before)
             made.dfs("-put", "-", "text", input="to be or not to be\n")
             made.hlab("run", "wordcount", "text", "counts")
             made.hlab("down")

@@ -156,9 +156,7 @@ class Docker(Cluster):
         for folder in (home.tmp, home.logs, home.run, home.conf):
             folder.mkdir(parents=True, exist_ok=True)
         replace(Settings.load(home), overrides=checked.choices, docker=project).save(home)
-        workers = plans.worker_names(checked.choices)
-        compose.file(home).write_text(compose.text(project, name, workers, checked.published))
-        compose.run(home, "up", "--detach", "--no-build", "--remove-orphans")
+        compose.up(home, project, name, plans.worker_names(checked.choices), checked.published)
         self._provision(checked)
         self._is_configured = True
 

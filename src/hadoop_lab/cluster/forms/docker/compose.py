@@ -1,9 +1,11 @@
 """One cluster's Compose file: docker/compose.yaml, with its own workers, ports and names."""
 
+import contextlib
 import json
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -20,8 +22,19 @@ def file(home: Home) -> Path:
     return home.hadoop / "etc" / "compose.json"
 
 
-def text(project: str, image: str, workers: Sequence[str], ports: Sequence[int]) -> str:
-    """It holds no setting, since Compose replaces a container whose entry has changed."""
+def up(home: Home, project: str, image: str, workers: Sequence[str], ports: Sequence[int]) -> None:
+    """Replace only the containers whose entries change. On Podman, Compose would replace all."""
+    whole = _content(project, image, workers, ports)
+    with contextlib.suppress(FileNotFoundError, ValueError):
+        former = json.loads(file(home).read_bytes())["services"].items()
+        if changed := [name for name, entry in former if entry != whole["services"].get(name)]:
+            run(home, "rm", "--stop", "--force", *changed)
+    file(home).write_text(json.dumps(whole, indent=2))
+    run(home, "up", "--detach", "--no-build", "--no-recreate", "--remove-orphans")
+
+
+def _content(project: str, image: str, workers: Sequence[str], ports: Sequence[int]) -> Any:
+    """It holds no setting, so that none replaces a container."""
     model = yaml.safe_load((assets.DOCKER / "compose.yaml").read_bytes())["services"]
     services = {name: model[name] for name in (MASTER, CLIENT, GATEWAY)}
     for name in workers:
@@ -31,13 +44,12 @@ def text(project: str, image: str, workers: Sequence[str], ports: Sequence[int])
         service |= {"image": image, "container_name": f"{project}-{name}", "command": [IDLE]}
         service |= {"environment": {}, "healthcheck": {"disable": True}}
     services[GATEWAY]["ports"] = [f"127.0.0.1:{port}:{port}" for port in ports]
-    whole = {
+    return {
         "name": project,
         "services": services,
         "networks": {"default": {"name": project}},
         "volumes": dict.fromkeys([MASTER, *workers, CLIENT, "packages"]),
     }
-    return json.dumps(whole, indent=2)
 
 
 def require() -> None:
