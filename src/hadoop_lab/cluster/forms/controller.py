@@ -86,7 +86,7 @@ def plan(entries: list[inventory.Entry], looks: dict[str, Json], has_inventory: 
     staying = len(before.keys() & after.keys())
     # For a check, which cannot ask a cluster that is not up.
     nodes[master.name]["wait_changes"] = 0 < staying != len(after)
-    is_new = not (last and master.facts["filled_storage"].get(NAME_DIRS))
+    is_new = not master.facts["filled_storage"].get(NAME_DIRS)
     if is_new or (last and set(decision.plan.hdfs_users) - set(last.hdfs_users)):
         nodes[controller.name]["wait_changes"] = True
     return {
