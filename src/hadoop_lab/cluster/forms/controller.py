@@ -70,6 +70,9 @@ def plan(entries: list[inventory.Entry], looks: dict[str, Json], has_inventory: 
         return {"moves": moves}
 
     controller, master = controller_of(machines), master_of(machines)
+    home = Home(Path(controller.facts["home"]))
+    if Settings.loads(controller.facts["saved_settings"], home).docker:
+        raise LabError(f"The cluster in {home.root} runs in Docker. Start it: hlab up")
     options = json.loads(os.environ.get(OPTIONS_VARIABLE, "{}"))
     decision = decide(controller.facts, sys.executable, options, given, machines)
     for note in decision.notes:

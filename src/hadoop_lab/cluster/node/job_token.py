@@ -3,15 +3,10 @@
 import secrets
 
 PASSWORD_BYTES = 20
-_PASSWORD_START = 17
 
 
 def generate() -> bytes:
     return token_file(secrets.token_bytes(PASSWORD_BYTES))
-
-
-def is_whole(content: bytes) -> bool:
-    return content == token_file(content[_PASSWORD_START:][:PASSWORD_BYTES])
 
 
 def token_file(password: bytes) -> bytes:

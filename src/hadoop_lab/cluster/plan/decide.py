@@ -83,8 +83,6 @@ def _merge(
             "Run hlab up there, or set HLAB_HOME to another folder"
         )
     settings = Settings.loads(facts["saved_settings"], home)
-    if settings.docker:
-        raise LabError(f"The cluster in {home.root} runs in Docker. Start it: hlab up")
     if inventory is not None:
         settings = replace(settings, inventory=Choices.parse(inventory))
     edited, notes = hand_edits.adopt(settings.overrides, facts, home)

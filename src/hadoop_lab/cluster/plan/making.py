@@ -7,7 +7,7 @@ from typing import cast
 
 from hadoop_lab import assets
 from hadoop_lab.cluster.base.cache import AGENT_JAR, Cache, read_lock
-from hadoop_lab.cluster.base.digests import fingerprint, sha256
+from hadoop_lab.cluster.base.digests import fingerprint
 from hadoop_lab.cluster.base.facts import SYSTEM_PATH
 from hadoop_lab.cluster.base.processes import PROCESS_MARK
 from hadoop_lab.cluster.plan import (
@@ -151,7 +151,7 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
         page_ports=daemon_plans.page_ports(values, 1 if shape.is_networked else workers),
         own_hosts=list(dict.fromkeys([LOCAL_NAME, shape.master, host.host])),
         memory=asdict(sizes),
-        built=Built(**built, **kit, role=_role_fingerprint()),
+        built=Built(**built, **kit),
         paths={name: str(place) for name, place in vars(home).items()},
         environment=environment | {"PATH": path},
         agent_option=_agent_option(home.hadoop),
@@ -192,9 +192,3 @@ def _streaming_jar(home: Home, cache: Cache) -> str:
 
 def _agent_option(hadoop_home: object) -> str:
     return f"-javaagent:{hadoop_home}/lib/{AGENT_JAR}={hadoop_home}/etc/addresses"
-
-
-def _role_fingerprint() -> str:
-    """So that a new launcher or template is written even when no setting has changed."""
-    files = (assets.ANSIBLE / "roles" / "hadoop_node").rglob("*")
-    return fingerprint([sha256(file) for file in sorted(files) if file.is_file()])

@@ -41,7 +41,6 @@ class Built(NamedTuple):
     java: str
     package: str
     hlab_python: str
-    role: str  # a fingerprint of the hadoop_node role's files
 
 
 class NodePlan(NamedTuple):
@@ -81,7 +80,7 @@ class NodePlan(NamedTuple):
         """None for damage. A plan is made from the settings, so nothing is lost with it."""
         try:
             fields = {name: saved[name] for name in cls._fields if name in saved}
-            fields["built"] = Built(**saved["built"])
+            fields["built"] = Built(*(saved["built"][name] for name in Built._fields))
             for name, kind in (("site_files", SiteFile), ("daemons", DaemonPlan)):
                 fields[name] = {key: kind(**each) for key, each in saved[name].items()}
             return cls(**fields)
