@@ -93,7 +93,7 @@ class Mirror:
             is_folder = stat.S_ISDIR(found.st_mode)
             mode = stat.S_IMODE(found.st_mode) | (0o500 if is_folder else 0o400)
             if extent == CLOSED:
-                mode = 0o300 * (path in passed)  # on the way to a file that was named
+                mode = 0o700 * (path in passed)  # on the way to a file that was named
             details = self.place(path), mode, found.st_mtime_ns, found.st_size
             if is_folder or extent != WHOLE:
                 kind = messages.FOLDER if is_folder else messages.OUTLINE
