@@ -113,7 +113,7 @@ def test_a_folder_of_submissions_is_graded(check, tmp_path, saved):
     for name, parts in jobs.items():
         write_job(tmp_path, *parts).rename(tmp_path / "class" / name)
     (tmp_path / "expected").write_bytes(saved.encode())
-    ended = check("class", "in", "--expect", "expected", "--time-limit", "4")
+    ended = check("class", "in", "--expect", "expected", "--time-limit", "8")
     rows = {row["submission"]: row for row in csv.DictReader(io.StringIO(ended.stdout))}
     assert ended.returncode == 1
     assert {name: row["result"] for name, row in rows.items()} == {

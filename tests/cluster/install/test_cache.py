@@ -27,8 +27,9 @@ def copy(cache, tmp_path):
 
 
 def install(cache, step, *wrapper):
-    controller = [sys.executable, "-m", "hadoop_lab.cluster.forms.controller"]
-    return run(*wrapper, *controller, "install", cache.root, step)
+    code = "import sys; from pathlib import Path; from hadoop_lab.cluster.install import steps\n"
+    code += "print(steps.ensure(steps.Cache(Path(sys.argv[1])), sys.argv[2]))"
+    return run(*wrapper, sys.executable, "-c", code, cache.root, step)
 
 
 def test_two_installers_fill_one_cache_at_once_with_no_network(copy):
@@ -39,7 +40,7 @@ def test_two_installers_fill_one_cache_at_once_with_no_network(copy):
 
     with ThreadPoolExecutor() as pool:
         first, second = pool.map(install_all, range(2))
-    assert "changed" in first + second
+    assert "True" in first + second
     assert all(step.is_current(copy) for step in steps.STEPS.values())
     imports = "import pydoop.mapreduce.pipes as p; print(p.__file__)"
     assert run(copy.runtime / "bin" / "python", "-c", imports).stdout.startswith(str(copy.runtime))

@@ -7,6 +7,8 @@ import socket
 
 CONNECT_SECONDS = 3
 
+_claims: dict[int, socket.socket] = {}
+
 
 def address_of(name: str) -> str | None:
     try:
@@ -47,4 +49,13 @@ def free_offset() -> int:
     """A port offset that no running cluster has. These keep every port outside the range that
     Linux lends to outgoing connections, and no two of them share a port."""
     offsets = range(12000, 12800, 100)
-    return next(n for n in offsets if not (is_listening(9000 + n) or is_listening(8088 + n)))
+    unused = (n for n in offsets if not (is_listening(9000 + n) or is_listening(8088 + n)))
+    return next(filter(_claim, unused))
+
+
+def _claim(offset: int) -> bool:
+    """Until this process ends: its cluster takes a while to listen, and another may be looking."""
+    if offset not in _claims:
+        with contextlib.suppress(OSError):
+            _claims[offset] = socket.create_server(("127.0.0.1", 8086 + offset))
+    return offset in _claims
