@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 import tempfile
 from pathlib import Path
 
@@ -26,7 +27,9 @@ class Controller(Lab):
         self.machines = machines
 
     def command(self, *arguments):
-        return [*self.machines.inside(CONTROLLER), "--", *arguments]
+        # Entering its mounts would leave the working folder.
+        enter = f'exec {shlex.join(self.machines.inside(CONTROLLER))} env -C "$(pwd)" "$@"'
+        return ["sh", "-c", enter, "sh", *arguments]
 
     def playbook(self, *arguments, **options):
         return Lab(self.root).run(*self.machines.playbook(*arguments), **options)

@@ -130,9 +130,9 @@ def test_another_playbook_run_changes_nothing(lab, tmp_path, options):
 
 def test_a_second_cluster_on_the_same_ports_is_refused_before_anything_is_written(lab, tmp_path):
     offset = int(lab.home.url("resourcemanager").rpartition(":")[2]) - 8088
-    refused = Lab(tmp_path / "with,comma").hlab("up", "--port-offset", offset, check=False)
+    refused = Lab(tmp_path / "with=sign").hlab("up", "--port-offset", offset, check=False)
     assert refused.returncode == 1
-    assert "contains ','" in refused.stderr
+    assert "contains '='" in refused.stderr
     assert f"{8088 + offset} (resourcemanager)" in refused.stderr
     assert list(tmp_path.iterdir()) == []
 
