@@ -94,11 +94,19 @@ def test_a_job_runs_on_the_cluster_and_locally(sh, tmp_path):
 
 def test_a_log_can_be_followed(form):
     command = form.command(sys.executable, "-m", "hadoop_lab", "logs", "-f", "-n1", "namenode")
-    with subprocess.Popen(command, env=form.env, stdout=subprocess.PIPE, text=True) as following:
-        assert following.stdout.readline()
-        form.dfs("-put", "-", "written-later", input="x")
-        assert any("written-later" in line for line in following.stdout)
-        following.send_signal(signal.SIGINT)
+    with subprocess.Popen(
+        command,
+        env=form.env,
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as following:
+        try:
+            assert following.stdout.readline()
+            form.dfs("-put", "-", "written-later", input="x")
+            assert any("written-later" in line for line in following.stdout)
+        finally:
+            following.send_signal(signal.SIGINT)
     assert following.returncode == 130
 
 
