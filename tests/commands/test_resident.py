@@ -144,7 +144,9 @@ def test_an_interrupted_put_leaves_no_half_file(lab, number, status):
         process.stdin.flush()
         process.send_signal(number)
         assert process.wait() == status
-    assert wait_until(lambda: not lab.hdfs.status(f"{target}._COPYING_", strict=False), 10)
+    assert wait_until(
+        lambda: target not in lab.run("hdfs", "dfsadmin", "-listOpenFiles").stdout, 10
+    )
     assert not lab.hdfs.status(target, strict=False)
     lab.dfs("-put", "-", target, input="whole")
     assert lab.dfs("-cat", target).stdout == "whole"
