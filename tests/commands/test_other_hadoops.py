@@ -39,6 +39,7 @@ def test_a_missing_jar_of_hadoops_is_the_kits_and_a_users_own_is_not(lab, capsys
     assert (jar == path) == (capsys.readouterr().err == "") == (kits is None)
 
 
+@pytest.mark.slow
 def test_a_run_script_from_elsewhere_runs_with_a_notice(lab, sh):
     lab.hdfs.write(f"{sh.folder}/in", TEXT.encode())
     ran = sh("""
@@ -51,6 +52,7 @@ def test_a_run_script_from_elsewhere_runs_with_a_notice(lab, sh):
     assert lab.read_parts(f"{sh.folder}/b") == [counted(TEXT).encode()]
 
 
+@pytest.mark.slow
 def test_testdfsio_writes_reads_and_cleans(lab, sh, tmp_path):
     start = f"hadoop jar {TESTS_JAR} TestDFSIO -D test.build.data=$D/io"
     sh(f"{start} -write -nrFiles 2 -size 1MB")

@@ -173,6 +173,7 @@ def test_4_all_stop_and_start_and_yarn_may_come_first(own):
     assert own.dfs("-cat", "kept").stdout == TEXT and running(own) == HDFS | YARN
 
 
+@pytest.mark.slow
 def test_a_sample_of_hadoops_own_shell_cases(own, cache):
     own.run("stop-yarn.sh")  # the cases need an HDFS in which nothing else writes
     jar = suite.fetch(cache)

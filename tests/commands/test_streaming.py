@@ -42,6 +42,7 @@ def test_a_script_runs_however_it_was_saved(lab, tmp_path, name, source, command
     assert (ran.stdout, ran.stderr) == ("ÇA VA\n", "")
 
 
+@pytest.mark.slow
 def test_windows_scripts_with_a_helper_module_run_in_containers(lab, sh, tmp_path):
     copy_job("streaming-wordcount", tmp_path / "code")
     (tmp_path / "code" / "helper.py").write_text("import pydoop  # only the jobs' Python has it\n")

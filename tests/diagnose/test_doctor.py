@@ -81,6 +81,7 @@ def test_8_none_running_is_not_all_excluded(own):
     own.hlab("up")
 
 
+@pytest.mark.slow
 def test_9_and_14_no_history_server_and_no_nodemanager(own):
     own.run("mr-jobhistory-daemon.sh", "stop", "historyserver")
     own.run("yarn-daemon.sh", "stop", "nodemanager")

@@ -25,9 +25,8 @@ def user(cache):
         assert list(made.root.parent.iterdir()) == []
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(it, marks=[pytest.mark.slow] * (it != "safe-mode")) for it in FAULTS]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FAULTS)
 def test_a_drill_is_broken_until_it_is_fixed_by_hand_or_undone(user, name):
     def is_fixed(asker):
         return asker.hlab("drill", "check", check=False).returncode == 0

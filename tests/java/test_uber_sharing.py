@@ -98,6 +98,7 @@ def test_a_job_that_sets_the_jvms_defaults_gets_containers(jobs):
     assert ended.has_logged("because Unruly$Defaults.call uses java.lang.System.setProperty")
 
 
+@pytest.mark.slow
 def test_tasks_do_not_wait_for_one_that_computes_for_long(jobs, tmp_path):
     ended = jobs.java("Unruly", "Computes", settings=[f"meeting={tmp_path}"])
     assert lines_of(ended.parts) == ALL_TRUE

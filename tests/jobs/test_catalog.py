@@ -44,6 +44,7 @@ def test_running_a_job_of_another_kind_says_what_to_type(installed, name):
     assert "hadoop jar " in installed.hlab("run", name, "--help").stdout
 
 
+@pytest.mark.slow
 def test_copies_pass_their_tests_until_they_are_broken(installed, tmp_path):
     installed.hlab("new", "my counts", cwd=tmp_path)
     for name in ["common-words", *OTHER_KINDS]:

@@ -105,6 +105,7 @@ def test_a_thousand_tasks_stay_readable(lab, report, skewed, tmp_path):
     assert (tmp_path / "report.html").stat().st_size < 1 << 20
 
 
+@pytest.mark.slow
 def test_every_step_of_a_run_is_shown_and_no_other_job(lab, report, skewed, tmp_path):
     command = ["run", "common-words", f"{skewed}/1"]
     first, second = (lab.hlab(*command, f"{skewed}-{name}") for name in ("6", "7"))

@@ -75,6 +75,7 @@ def test_up_returns_to_the_old_state_after_a_killed_restore(own, snapshot):
     assert own.dfs("-cat", "lesson/é.txt").stdout == "after\n"
 
 
+@pytest.mark.slow
 def test_a_restore_undoes_an_experiment_and_brings_no_code(own, snapshot, tmp_path):
     choices = {"properties": {"mapred-site:mapreduce.map.env": "A=b c"}}
     handed = altered(snapshot, tmp_path, choices=choices, packages=["six", "--index-url=x"])

@@ -165,6 +165,7 @@ def test_splits_follow_the_work(sizes, name, workers, maps):
     assert sum(piece.length for split in splits for piece in split) == sum(sizes)
 
 
+@pytest.mark.slow
 def test_pip_adds_a_package_for_jobs_and_remembers_it(lab, run_job, tmp_path):
     wheel = tmp_path / "lab_extra-1-py3-none-any.whl"
     with zipfile.ZipFile(wheel, "w") as archive:

@@ -233,6 +233,7 @@ def test_what_is_unlikely_to_be_input_is_not_read_silently(here_or_in_hdfs):
     assert here_or_in_hdfs.files()["new/part-r-00000"] == "1\t1\na\t1\nb\t1\nz\t1\n"
 
 
+@pytest.mark.slow
 def test_a_hadoop_archive_is_read_as_its_files(lab):
     folder = lab.hdfs.resolve(lab.new_folder())
     for name in ("in/a", "in/deep/b"):

@@ -57,6 +57,7 @@ def test_two_clusters_run_side_by_side(lab, scratch):
     assert site_values(scratch, "hdfs-site.xml")["dfs.blocksize"] == "16m"
 
 
+@pytest.mark.slow
 def test_two_jobs_at_once_finish_in_three_gigabytes(scratch):
     def count(output):
         in_containers = ("-D", "mapreduce.job.ubertask.enable=false")

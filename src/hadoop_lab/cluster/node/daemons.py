@@ -35,7 +35,8 @@ def start(home: Home, names: Collection[str], *, check: bool = False) -> list[st
         first = [name for name in due if name not in STARTED_SECOND]
         _launch(home, first)
         if second := [name for name in due if name in STARTED_SECOND]:
-            _wait_for_ports(home, first, {"namenode"}.intersection(first))
+            # Also for one that a killed command started a moment ago.
+            _wait_for_ports(home, first, {"namenode"} & {*first, *alive})
             _launch(home, second)
         # The history server may need a writable HDFS, and so DataNodes: it is awaited later.
         _wait_for_ports(home, due, [name for name in due if name != HISTORY])
