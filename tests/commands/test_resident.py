@@ -133,6 +133,10 @@ def test_lost_output_is_a_failure(lab, folder):
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_an_interrupted_put_leaves_no_half_file(lab, number, status):
+    def is_in_a_call():
+        descriptors = f"/proc/{lab.daemon_pid('client')}/fd"
+        return ".down" in lab.run("ls", "-l", descriptors, check=False).stdout
+
     target = f"{lab.new_folder()}/half"
     with subprocess.Popen(
         ["hdfs", "dfs", "-put", "-", target],
@@ -142,11 +146,10 @@ def test_an_interrupted_put_leaves_no_half_file(lab, number, status):
     ) as process:
         process.stdin.write(bytes(1 << 20))
         process.stdin.flush()
+        assert is_in_a_call()
         process.send_signal(number)
         assert process.wait() == status
-    assert wait_until(
-        lambda: target not in lab.run("hdfs", "dfsadmin", "-listOpenFiles").stdout, 10
-    )
+    assert wait_until(lambda: not is_in_a_call(), 20, 0.1)
     assert not lab.hdfs.status(target, strict=False)
     lab.dfs("-put", "-", target, input="whole")
     assert lab.dfs("-cat", target).stdout == "whole"
