@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any
@@ -170,3 +170,13 @@ class TextFile:
     def owns(self, offset: int) -> bool:
         """Whether this task is the one to count or report a record that starts here."""
         return self.start <= offset < self.end
+
+    def mapper_batches(
+        self, records: Callable[["TextFile"], Iterator[tuple[int, Any]]]
+    ) -> Iterator[tuple[Iterable[int], list[Any]]]:
+        """The offsets and records that a step's `records` makes of this task's piece."""
+        for offset, record in records(self):
+            if offset >= self.end:
+                break
+            if offset >= self.start:
+                yield (offset,), [record]
