@@ -194,6 +194,12 @@ class Driver:
     def sizes(self, source: Source) -> list[int]:
         return [file.size for file in self._files(source)]
 
+    def most_pieces(self, sources: list[Source], step: Step) -> int:
+        """Into how many pieces the step would cut any one file."""
+        files = [file for source in sources for file in self._files(source)]
+        splits = self.planner.splits_for(files, step, maps_write_output=False) or []
+        return max(Counter(piece.name for split in splits for piece in split).values(), default=0)
+
     def _files(self, source: Source) -> list[File]:
         if source.files is None:
             listing = self.engine.find(source.folder, False)

@@ -53,13 +53,13 @@ class Planner:
         final: bool,
     ) -> StepPlan:
         """`paths` name the files for a Java InputFormat."""
-        planned = self._splits(files, step, maps_write_output=final and not reducers)
+        planned = self.splits_for(files, step, maps_write_output=final and not reducers)
         conf = self._step_properties(files, planned, paths, reducers, final)
         spec = self._spec(step, conf, is_sent, final)
         large = {} if spec.files else self.job.files
         return StepPlan(title, spec, large, files, planned, list(paths), reducers, output)
 
-    def _splits(
+    def splits_for(
         self, files: list[File], step: Step | None, maps_write_output: bool
     ) -> list[list[Piece]] | None:
         """None leaves them, and the reading, to a Java InputFormat."""

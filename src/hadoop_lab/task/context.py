@@ -193,6 +193,8 @@ class Context(pipes.TaskContext):  # type: ignore[misc]
         self.progress()
 
     def get_counter(self, group: str, name: str) -> int:
+        if self._task.spec.variation and group == TASK_COUNTERS:  # grading reads them
+            raise JobError("Hadoop's own counters are not a job's to change. Choose another group.")
         # Hadoop cuts names to these lengths, so longer ones may be one counter.
         ids, full_name = self._task.counter_ids, (str(group)[:128], str(name)[:64])
         if full_name not in ids:

@@ -45,7 +45,7 @@ def start(entry: Entry, receive: Callable[[Work], None]) -> None:
     place = len(sys.path) if shadows else 0
     sys.path[place:place] = [os.getcwd(), *map(os.path.abspath, entry.python_path)]
     sys.argv = [entry.module]
-    importlib.invalidate_caches()
+    sys.path_importer_cache.clear()  # invalidate_caches() would import 35 modules
     if entry.module.endswith((".py", ".pyc")):
         module = _execute(entry)
     else:

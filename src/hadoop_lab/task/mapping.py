@@ -108,12 +108,7 @@ class _Mapping:
                 for pairs in map(pickled.from_line, batch):
                     yield [key for key, _ in pairs], [value for _, value in pairs]
         elif step.records:
-            file = TextFile(lines, self.context)
-            for offset, record in step.records(file):
-                if offset >= file.end:
-                    break
-                if offset >= file.start:
-                    yield (offset,), [record]
+            yield from TextFile(lines, self.context).mapper_batches(step.records)
         elif step.arguments.get("raw_keys"):
             for offsets, batch in lines.batches():
                 yield (offset.to_bytes(8, "big") for offset in offsets), batch

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, NoReturn
 
 from hadoop_lab.task.spec import Framework, Spec
@@ -20,9 +21,8 @@ def enter(folder: str, shared: Iterable[str], framework: Framework, spec: Spec) 
     for name, content in spec.files.items():
         path = os.path.join(work, name)
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "wb") as file:
+        with open(path, "wb", opener=partial(os.open, mode=0o700)) as file:
             file.write(content)
-        os.chmod(path, 0o700)
     for source in filter(os.path.isdir, shared):
         for name in os.listdir(source):
             link = os.path.join(work, name)
