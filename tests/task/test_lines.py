@@ -7,7 +7,7 @@ import random
 import re
 import tarfile
 import zlib
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from types import SimpleNamespace
 
 import pytest
@@ -51,6 +51,87 @@ def test_every_line_is_read_once_on_any_splits(parts, cuts, chunk):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module, "_CHUNK", chunk)
         assert read(data, [cut for cut in cuts if cut < len(data)]) == expected
+
+
+@settings(derandomize=True, max_examples=examples(300), deadline=None, database=None)
+@given(
+    st.sampled_from(["|", "<>", "--+", "§", "\r\n"]),
+    st.text("a|<>-+§\r\n", max_size=30),
+    st.sets(st.integers(0, 30)),
+    st.integers(1, 9),
+)
+def test_every_delimited_record_is_read_once_on_any_splits(delimiter, text, cuts, chunk):
+    data, conf = f"{text}{delimiter}a".encode(), {DELIMITER: delimiter}
+    records = data.split(delimiter.encode())
+    offsets = accumulate((len(it + delimiter.encode()) for it in records), initial=0)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(module, "_CHUNK", chunk)
+        found = read(data, [cut for cut in cuts if cut < len(data)], conf=conf, raw=True)
+    assert found == list(zip(offsets, records, strict=False))
+
+
+@pytest.mark.parametrize(
+    ("name", "conf", "expected"),
+    [
+        ("a.bz2", {}, True),
+        ("a.BZ2", {}, False),
+        ("a.gz", {}, False),
+        ("a", {DELIMITER: "</page>"}, True),
+        ("a", {DELIMITER: "\n\n"}, False),
+        ("a", {DELIMITER: "\n--\n"}, False),
+        ("a.bz2", {ENCODING: "utf-16"}, False),
+    ],
+)
+def test_which_files_are_split(name, conf, expected):
+    assert module.is_splittable(name, conf) == expected
+
+
+@settings(derandomize=True, max_examples=examples(200), deadline=None, database=None)
+@given(
+    st.lists(st.text("ab<>\r\n", max_size=12), min_size=1, max_size=6),
+    st.sampled_from([{}, {DELIMITER: "<>"}]),
+    st.sets(st.integers(0, 250)),
+    st.integers(1, 60),
+)
+def test_every_line_of_a_bzip2_file_is_read_once_on_any_splits(streams, conf, cuts, chunk):
+    data = b"".join(bz2.compress(text.encode()) for text in streams)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(module, "_CHUNK", chunk)
+        found = texts(data, [cut for cut in cuts if cut < len(data)], "a.bz2", conf)
+    assert found == texts("".join(streams).encode(), conf=conf)
+
+
+@pytest.fixture(scope="module")
+def numbered():
+    """Lines, and their nine blocks of bzip2, which start at all sorts of bits."""
+    lines = [f"{number:07}" for number in range(100_000)]
+    return lines, bz2.compress("\n".join(lines).encode(), 1)
+
+
+def test_offsets_in_bzip2_start_at_the_splits_own(numbered):
+    lines, data = numbered
+    offsets, found = zip(*read(data, range(0, len(data), 30_000), "a.bz2"), strict=True)
+    assert list(found) == lines
+    restarts = [after for before, after in pairwise(offsets) if after != before + 8]
+    assert len(restarts) > 1
+    assert all(0 < offset % 30_000 <= 8 for offset in restarts)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:-3],
+        lambda data: data[:-5000],
+        lambda data: data + b"more tea",
+        lambda data: data + bz2.compress(b"tea").replace(b"1AY", b"1XY"),
+        lambda data: data.replace(b"1AY", b"1XY", 1),
+        lambda data: data[:40_000] + data[40_001:],
+        lambda data: b"tea\n" * 20_000,
+    ],
+)
+def test_damage_to_a_split_bzip2_file_is_named(numbered, damage):
+    with pytest.raises(JobError, match="damaged"):
+        read(damage(numbered[1]), [30_000], "a.bz2")
 
 
 @pytest.mark.parametrize("length", range(8189, 8196))

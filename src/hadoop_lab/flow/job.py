@@ -33,6 +33,8 @@ class Runner(Protocol):
 
     def sizes(self, source: Any) -> list[int]: ...
 
+    def most_pieces(self, sources: list[Any], step: Step) -> int: ...
+
     def read(self, source: Any) -> Iterator[tuple[Any, Any]]: ...
 
     def write_records(self, records: Sequence[tuple[Any, Any]]) -> None: ...
@@ -143,8 +145,10 @@ class Job:
             ready = step
             texts = [each for each in inputs if each._counters is None]
             if texts and isinstance(step.records, Reader):
-                sizes = [n for each in texts for s in each._sources for n in self._runner.sizes(s)]
-                reader = step.records.settled(sizes, partial(self.step, texts))
+                files = [source for each in texts for source in each._sources]
+                sizes = [size for source in files for size in self._runner.sizes(source)]
+                pieces = partial(self._runner.most_pieces, files, step)
+                reader = step.records.settled(sizes, pieces, partial(self.step, texts))
                 ready = step._replace(records=reader)
             if total_order and count > 1:
                 ready = ready._replace(boundaries=self._boundaries(sources, ready, count, title))

@@ -1,9 +1,11 @@
 """Counts the rows that a reader takes and skips, and shows examples of the skipped ones."""
 
 from collections.abc import Callable, Iterator
+from itertools import compress
 from typing import Any
 
 from hadoop_lab.errors import LabError
+from hadoop_lab.flow.blocks import Block
 from hadoop_lab.task.lines import TextFile
 from hadoop_lab.task.spec import Counters, JobError
 
@@ -38,18 +40,31 @@ class Tally:
             self.context.note(f"Skipped line {number} of {self.name} ({reason}): {line[:120]!r}")
 
     def take(
-        self, offset: int, number: int, line: str, read: Callable[..., Any], *arguments: Any
-    ) -> Iterator[tuple[int, Any]]:
-        """The record that `read` makes of a line, unless its ValueError skips the line."""
-        try:
-            record = read(*arguments)
-        except Ambiguous as fault:
-            raise JobError(f"line {number}, {line[:120]!r}, {fault}") from None
-        except ValueError as reason:
-            self.skip(offset, number, line, reason)
-        else:
-            self.read(offset)
-            yield offset, record
+        self, block: Block, read: Callable[[int], Any], ready: list[Any] | None = None
+    ) -> Iterator[tuple[list[int], list[Any]]]:
+        """The offsets and records of some of the task's own rows.
+
+        Where `ready` has None, `read` makes the record of that index, or skips it by a ValueError.
+        """
+        records = ready or [None] * len(block)
+        unread = [i for i, record in enumerate(records) if record is None]
+        offsets, failure = block.offsets, None
+        for i in unread:
+            try:
+                records[i] = read(i)
+            except Ambiguous as fault:
+                failure = JobError(f"line {block.numbers[i]}, {block.lines[i][:120]!r}, {fault}")
+                del records[i:]  # the mapper may fail first, on a row above
+                break
+            except ValueError as reason:
+                self.skip(offsets[i], block.numbers[i], block.lines[i], reason)
+        if unread:
+            is_read = [record is not None for record in records]
+            offsets, records = list(compress(offsets, is_read)), list(compress(records, is_read))
+        self.context.increment_counter(self._read, len(records))
+        yield offsets, records
+        if failure:
+            raise failure
 
     @property
     def name(self) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hadoop_lab.errors import LabError, MisuseError
 from hadoop_lab.submit.engine import File
 from hadoop_lab.submit.properties import MAX_SIZE, MIN_SIZE, number
-from hadoop_lab.task.file_formats import is_compressed
+from hadoop_lab.task.file_formats import has_blocks, is_compressed
 from hadoop_lab.task.lines import is_splittable
 from hadoop_lab.task.spec import MB, Piece
 
@@ -23,7 +23,7 @@ class Reading(NamedTuple):
     """What a step's map side allows."""
 
     any_splits: bool = False  # its records are the same wherever a file is cut
-    rereads: bool = False  # each task reads its file from the top, so splits must stay few
+    rereads: bool = False  # a task may read its file from the top, so splits must stay few
     own_reader: bool = False
     shares_tasks: bool = True
 
@@ -53,7 +53,9 @@ def plan_splits(
     pieces: list[Piece] = []
     for file in files:
         size = min(number(conf, MAX_SIZE, file.block_size), file.block_size)
-        if MAX_SIZE not in conf and (reading.any_splits or reading.rereads or file.is_pickled):
+        # The offsets in a bzip2 file, which are the mapper's keys, depend on where it is cut.
+        any_splits = reading.any_splits and not has_blocks(file.name)
+        if MAX_SIZE not in conf and (any_splits or reading.rereads or file.is_pickled):
             size = max(share, UBER_BYTES // 2)
             size = size if reading.rereads else min(size, file.block_size)
         size = max(size, number(conf, MIN_SIZE, 0), 1)
@@ -63,6 +65,8 @@ def plan_splits(
             )
         if reading.own_reader:
             is_whole = file.name.endswith((".gz", ".deflate"))
+        elif reading.rereads and is_compressed(file.name):
+            is_whole = True
         else:
             is_whole = not (file.is_pickled or is_splittable(file.name, conf))
         pieces += _cut(file, file.size if is_whole else size)

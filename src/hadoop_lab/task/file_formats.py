@@ -48,6 +48,11 @@ def is_compressed(name: str) -> bool:
     return name.lower().endswith(READ_HERE)
 
 
+def has_blocks(name: str) -> bool:
+    """Whether Hadoop splits the file although it is compressed."""
+    return name.endswith(".bz2")
+
+
 def missing_codec(name: str) -> str | None:
     return NOT_AVAILABLE.get("." + name.lower().rpartition(".")[2])
 
@@ -84,7 +89,11 @@ def decompressed(name: str, chunks: Iterator[bytes]) -> Iterator[bytes]:
         if stream:
             raise EOFError("the data ends too early")
     except (OSError, EOFError, zlib.error) as fault:
-        raise JobError(f"it is damaged, or not compressed as its name says ({fault}).") from None
+        raise damaged(fault) from None
+
+
+def damaged(how: object) -> JobError:
+    return JobError(f"it is damaged, or not compressed as its name says ({how}).")
 
 
 def only_text(chunks: Iterator[bytes], delimiter: bytes) -> Iterator[bytes]:

@@ -6,12 +6,14 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
+from functools import lru_cache
 
 from hadoop_lab.flow.tally import Ambiguous
 
 MISSING = {"", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null"}
 
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
+_LETTER = re.compile("[a-df-zA-DF-Z]")  # that no number holds
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"),
@@ -24,6 +26,7 @@ _DAY_OR_MONTH = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4}|\d\d)")
 _SAVED_AS_NUMBER = re.compile(r"\d{1,18}\.0|\d(\.\d+)?[eE]\+\d\d?", re.ASCII)
 _TIME = re.compile(r"[ T]\d\d?:\d\d.*")
 _PUNCTUATION = str.maketrans("\u2018\u2019\u2013\u2014", "''--")
+_DIGITS_AS_ONES = str.maketrans("23456789", "1" * 8)
 _YES_NO = {"1": True, "yes": True, "y": True, "true": True}
 _YES_NO |= {"0": False, "no": False, "n": False, "false": False}
 
@@ -47,13 +50,15 @@ def label(cell: str) -> str:
 
 def folded(cell: str) -> str:
     """The same for all spellings of a label."""
-    plain = unicodedata.normalize("NFKC", cell).translate(_PUNCTUATION)
+    plain = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).translate(_PUNCTUATION)
     return " ".join(plain.casefold().removesuffix(".").split())
 
 
 def number(cell: str, mark: str | None = ".") -> int | Decimal:
     """Exact, so that sums are the same in any order. `mark` settles what 1,234 and 1.234 mean."""
     if not _PLAIN.fullmatch(cell) or (mark != "." and _EITHER_WAY.fullmatch(cell)):
+        if _LETTER.search(cell):
+            raise ValueError("is not a number")
         cell = _with_point(_bare(cell), mark)
     value = Decimal(cell)
     if value and abs(value.adjusted()) > 150:  # so that its square is still a float
@@ -99,11 +104,22 @@ NUMERIC: tuple[Callable[..., object], ...] = (number, real, whole)
 
 
 def is_number(cell: str) -> bool:
+    if _LETTER.search(cell):
+        return False
     try:
         number(cell)
     except ValueError:
         return False
     return True
+
+
+def number_patterns(column: list[str]) -> list[str]:
+    """Few different cells that are numbers, and show a decimal mark, exactly where these do."""
+    joined = "\n".join(column)
+    if not joined.isascii() or "e" in joined or "E" in joined:  # an exponent can be too large
+        return column
+    patterns = joined.translate(_DIGITS_AS_ONES).split("\n")
+    return patterns if len(patterns) == len(column) else column
 
 
 def mark_shown(cell: str, point_is_sure: bool) -> str | None:
@@ -126,7 +142,11 @@ def order_shown(cell: str) -> str | None:
 
 def date(cell: str, first: str | None = None) -> datetime.date:
     """`first` is "day" or "month", and settles what 01/02/2024 means."""
-    day = _TIME.sub("", unicodedata.normalize("NFKC", cell))
+    return _date(_TIME.sub("", unicodedata.normalize("NFKC", cell)), first)
+
+
+@lru_cache(10_000)  # strptime is slow, and many times of day share a date
+def _date(day: str, first: str | None) -> datetime.date:
     with suppress(ValueError):
         return datetime.date.fromisoformat(day)
     forms = _DATE_FORMATS

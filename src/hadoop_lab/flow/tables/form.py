@@ -17,30 +17,32 @@ NUMBER = -1  # in the survey of a column, where a word stands for its row's chec
 class Record(dict[str, Any]):
     """A row's values, by the job's names for its columns."""
 
+    __slots__ = ("__dict__", "headings", "number")
     number: int  # among its file's rows of data, from 1
     headings: Mapping[str, str]  # what the file's header calls those columns
 
 
 class Form:
     def __init__(self, layout: Layout, shape: tuple[str, int], style: Style, ways: Any) -> None:
-        self.layout, self._style, (self.separator, self.width) = layout, style, shape
+        self.layout, self.style, (self.separator, self.width) = layout, style, shape
         # Without the empty column that a separator at the end of each row makes.
         self.used = max(answers(style.facts, ways, "used", self.width), default=self.width)
         columns = [answers(style.facts, ways, "column", self.width, i) for i in range(self.used)]
-        self._numeric = [i for i, c in enumerate(columns) if c[NUMBER] * 2 >= c.total() > 0]
-        self._one_word = [i for i, c in enumerate(columns) if c[NUMBER] and len(c) == 2]
+        numeric = [i for i, c in enumerate(columns) if c[NUMBER] * 2 >= c.total() > 0]
+        self.one_word = [i for i, c in enumerate(columns) if c[NUMBER] and len(c) == 2]
+        self.others = numeric if layout.wants_numbers else range(self.used)  # for a Rest
 
     def stands_out(self, row: Row) -> bool:
         """Whether it is the input's only row of words in a column of numbers."""
         is_full = row.used >= self.used and row.separator == self.separator and not row.is_comment
-        return is_full and any(row.cells[i] for i in self._one_word) and is_words(row.cells)
+        return is_full and any(row.cells[i] for i in self.one_word) and is_words(row.cells)
 
     def values(self, row: Row, number: int) -> Record:
         """Raises ValueError with the reason to skip a row. Stops at one that may be data."""
         layout, given, verbatim = self.layout, row.cells, self.layout.schema.verbatim
         if not given or (row.is_comment and not verbatim):
             raise ValueError("it is a comment" if given else "it has a stray quote")
-        if layout.header and row.number < layout.header.number:
+        if layout.header and row.offset < layout.header.offset:
             if row.filled > 1 and row.separator == self.separator and layout.reads(given):
                 raise Ambiguous("is above the header. Move it, or start it with '# '.")
             raise ValueError("it is above the table")
@@ -50,16 +52,16 @@ class Form:
             self._refuse_header(row)
         try:
             self._check_width(row)
-            if layout.wants_numbers and not self._numeric:
+            if layout.wants_numbers and not self.others:
                 raise ValueError("no column holds numbers")
-            every = range(max(self.used, row.used if layout.schema.ragged else 0))
-            others = self._numeric if layout.wants_numbers else every
-            record = Record(layout.values(given, self.width, self._style, others))
+            is_longer = layout.schema.ragged and not layout.wants_numbers and row.used > self.used
+            others = range(row.used) if is_longer else self.others
+            record = Record(layout.values(given, self.width, self.style, others))
         except Ambiguous:
             raise
         except ValueError:
             self._refuse_header(row)
-            is_cut = len(given) == self.width or stated(self._style.file, "separator")
+            is_cut = len(given) == self.width or stated(self.style.file, "separator")
             for other in () if is_cut and row.separator == self.separator else rows.SEPARATORS:
                 again = rows.split(row.line, other)
                 if other != self.separator and len(again) == self.width and layout.reads(again):
@@ -72,7 +74,7 @@ class Form:
         layout, header = self.layout, self.layout.header
         if header and str(row.cells).lower() == str(header.cells).lower():
             raise ValueError("it repeats the header")
-        if is_words(row.cells) and stated(self._style.file, "header") is not False:
+        if is_words(row.cells) and stated(self.style.file, "header") is not False:
             is_header = layout.is_header(row) or self.stands_out(row)
             if is_header and (not header or Layout(layout.schema, "", row).found > 1):
                 raise Ambiguous(f"looks like a header below the top. {IF_DATA}")

@@ -23,7 +23,25 @@ class Schema(NamedTuple):
 
 
 def is_words(given: Sequence[str]) -> bool:
-    return not any(c and (_FIGURE.match(c) or c.lower() in cells.MISSING) for c in given)
+    return not any(map(is_figure, given))
+
+
+def is_figure(cell: str) -> bool:
+    return bool(cell and (_FIGURE.match(cell) or cell.lower() in cells.MISSING))
+
+
+def _names_a_key(cell: str) -> bool:
+    return words(cell)[:2][-1:] in (["id"], ["key"], ["name"], ["code"])
+
+
+def value(read: Kind, name: str, column: Column | Rest, cell: str, index: int | None = None) -> Any:
+    """Raises ValueError with the reason to skip the cell's row."""
+    if isinstance(column, Rest):
+        if not cell and column.kind not in cells.NUMERIC:
+            return ""
+    elif column.optional and cell.lower() in cells.MISSING:
+        return None
+    return convert(read, name, column.kind, cell, index)
 
 
 class Layout:
@@ -33,6 +51,7 @@ class Layout:
         is_numeric = [column.kind in cells.NUMERIC for column in columns.values()]
         self.has_numbers = self.wants_numbers or any(is_numeric)
         self.names = {name: c.names(name) for name, c in columns.items() if c.names(name)}
+        self._known = [*self.names.values(), *(column.preferred for column in columns.values())]
         self.places = places = {name: (c.position or 0) - 1 for name, c in columns.items()}
         if list(places.values()) == [0] and not (schema.rest or self.has_numbers):
             self.between = between or "\t"  # spaces do not make a table of a list of names
@@ -62,9 +81,16 @@ class Layout:
             return is_words(given) or not self.reads(given)
         if not is_words(given) or row.is_comment or row.filled < 2 or row.separator == " ":
             return False
-        is_key = words(given[0])[:2][-1:] in (["id"], ["key"], ["name"], ["code"])
-        known = [*names, *(column.preferred for column in self.schema.columns.values())]
-        return is_key or any(find(each, given, not self.reads(given)) for each in known)
+        loosely = not self.reads(given)
+        return _names_a_key(given[0]) or any(find(each, given, loosely) for each in self._known)
+
+    def may_be_heading(self, cell: str) -> bool:
+        """No row is a header that has no such cell."""
+        return _names_a_key(cell) or any(find(each, [cell], loosely=True) for each in self._known)
+
+    def others(self, indexes: Iterable[int]) -> list[int]:
+        """Those that are left for a Rest."""
+        return [i for i in indexes if i not in self.places.values()]
 
     def reads(self, given: Sequence[str]) -> bool:
         with suppress(ValueError):
@@ -78,15 +104,9 @@ class Layout:
         for name, column in self.schema.columns.items():
             if not 0 <= (i := self.places[name]) < width:
                 raise ValueError(f"there is no column {i + 1} for {name}")
-            is_missing = column.optional and given[i].lower() in cells.MISSING
-            found[name] = None if is_missing else convert(read, name, column.kind, given[i], i)
+            found[name] = value(read, name, column, given[i], i)
         for name, rest in self.schema.rest.items():
-            is_needed = rest.kind in cells.NUMERIC
-            found[name] = [
-                convert(read, name, rest.kind, given[i], i) if given[i] or is_needed else ""
-                for i in others
-                if i not in self.places.values()
-            ]
+            found[name] = [value(read, name, rest, given[i], i) for i in self.others(others)]
         return found
 
 

@@ -1,7 +1,7 @@
 """How the input writes its numbers, dates and labels."""
 
-from collections.abc import Container
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 from hadoop_lab.flow.survey import SPELLING, Fact, Facts, answers
@@ -18,6 +18,7 @@ _CHOICES: dict[str, dict[str, Any]] = {
     "dates": {"day-first": "day", "month-first": "month"},
 }
 IF_DATA = "If that line is data, add -D hlab.table.header=no"
+_WITNESSES = 50_000
 NAME_SEPARATOR = f"Name the separator: -D hlab.table.separator={' or '.join(_CHOICES['separator'])}"
 
 
@@ -40,21 +41,45 @@ def convert(read: Kind, name: str, kind: Kind, cell: str, index: int | None = No
         raise ValueError(f"{name}{place} {fault}") from None
 
 
+class OutOfTurn(Exception):
+    """A cell that must be read with the rest of its row, after the rows above."""
+
+
 class Witness:
-    """Reads one row's cells for the survey, and keeps what they show."""
+    """Reads cells for the survey, and keeps what they show."""
 
     def __init__(self, way: Any = None, point_is_sure: bool = False) -> None:
         self.way, self.point_is_sure, self.facts = way, point_is_sure, list[Fact]()
 
     def __call__(self, name: str, kind: Kind, cell: str) -> None:
-        with suppress(Ambiguous):
+        try:  # noqa: SIM105, as suppress() takes longer than most kinds
             _ = kind(cell, None) if kind in cells.NUMERIC else kind(cell)
+        except Ambiguous:
+            pass
         if kind is cells.label:
             self.facts.append(((SPELLING, name, cells.folded(cell)), self.way, cells.text(cell), 1))
         elif kind in cells.NUMERIC and (mark := cells.mark_shown(cell, self.point_is_sure)):
             self.facts.append((("decimal",), self.way, mark, 1))
         elif kind is cells.date and (first := cells.order_shown(cell)):
             self.facts.append((("dates",), self.way, first, 1))
+
+
+class Testimony:
+    """Counts the witnesses of cells, which is quicker than counting their facts."""
+
+    def __init__(self) -> None:
+        self._heard: Counter[Witness] = Counter()
+
+    def hear(self, witnesses: Iterable[Witness]) -> Iterator[Fact]:
+        """The facts so far, once there are too many to keep."""
+        self._heard.update(witnesses)
+        return self.facts() if len(self._heard) > _WITNESSES else iter(())
+
+    def facts(self) -> Iterator[Fact]:
+        heard, self._heard = self._heard, Counter()
+        for witness, count in heard.items():
+            for topic, way, answer, _ in witness.facts:
+                yield topic, way, answer, count
 
 
 class Style:
@@ -75,14 +100,27 @@ class Style:
             return kind(cell, self._mark)
         return kind(cell, self._first) if kind is cells.date else kind(cell)
 
+    def silently(self, name: str, kind: Kind, cell: str) -> Any:
+        """For cells that are read out of order. Refuses one that would cause a note."""
+        if kind is cells.label and not self._has_merged:
+            own = cells.text(cell)
+            if self._spelling(name, own) != own:
+                raise OutOfTurn
+            return own
+        return self(name, kind, cell)
+
     def _commonest(self, name: str, own: str) -> str:
+        chosen = self._spelling(name, own)
+        if chosen != own and not self._has_merged:
+            self._has_merged = True
+            self.file.context.note(f"Spellings count together, such as {own!r} and {chosen!r}.")
+        return chosen
+
+    def _spelling(self, name: str, own: str) -> str:
         topic = SPELLING, name, cells.folded(own)
         if len(self.facts.get(topic, ())) < 2:
             return own
         counts = answers(self.facts, self._ways, *topic)
         # In a tie, Toys comes before TOYS and toys.
         chosen: str = min(counts, key=lambda s: (-counts[s], s.isupper(), len(s), s), default=own)
-        if chosen != own and not self._has_merged:
-            self._has_merged = True
-            self.file.context.note(f"Spellings count together, such as {own!r} and {chosen!r}.")
         return chosen

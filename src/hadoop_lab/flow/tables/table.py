@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice, takewhile
+from itertools import accumulate, islice
 from typing import Any
-from zlib import crc32
 
-from hadoop_lab.flow.survey import Fact, Facts, Reader, Records, answers
-from hadoop_lab.flow.tables import cells, rows
+from hadoop_lab.flow.blocks import TOP, Block, Place, before, lines_from
+from hadoop_lab.flow.survey import Batches, Fact, Facts, Reader, Share, answers, places
+from hadoop_lab.flow.tables import rows
+from hadoop_lab.flow.tables.census import Census
 from hadoop_lab.flow.tables.columns import Column, Rest, words
-from hadoop_lab.flow.tables.form import NUMBER, Form
+from hadoop_lab.flow.tables.form import Form
 from hadoop_lab.flow.tables.layout import Layout, Schema, find_header, is_words
-from hadoop_lab.flow.tables.style import IF_DATA, NAME_SEPARATOR, Style, Witness, stated
+from hadoop_lab.flow.tables.plain_rows import PlainRows
+from hadoop_lab.flow.tables.style import IF_DATA, NAME_SEPARATOR, Style, stated
 from hadoop_lab.flow.tally import Tally
 from hadoop_lab.task.lines import TextFile
 from hadoop_lab.task.spec import JobError
@@ -42,32 +44,42 @@ class AnyOf(Reader):
             layouts |= {(table, each.between): each for each in ([headed] if headed else plain)}
         return layouts
 
-    def survey(self, file: TextFile, start: int, end: float) -> Iterator[Fact]:
-        for way, layout in self._layouts(file).items():
-            header, schema, mark = layout.header, layout.schema, layout.between.strip()
-            if layout.fault or not any(mark in line for _, line in file):
+    def survey(self, share: Share) -> Iterator[Fact]:
+        layouts = {way: it for way, it in self._layouts(share.file).items() if not it.fault}
+        marks = share.marks_in_file({layout.between.strip() for layout in layouts.values()})
+        for way, layout in layouts.items():
+            header, schema = layout.header, layout.schema
+            if layout.between.strip() not in marks:
                 continue
             if header:
                 names = ["".join(words(cell)) for cell in header.cells if cell and schema.rest]
                 yield ("header",), way, (*layout.places.values(), *names), 1
-            found = rows.rows(file, layout.between, schema.verbatim)
-            for row in takewhile(lambda row: row.offset < end, found):
-                is_data = row.number > (header.number if header else 0) and row.cells
-                if is_data and row.offset >= start and (schema.verbatim or not row.is_comment):
-                    yield from _row_facts(file.name, way, layout, row)
+            cut = partial(rows.cut, between=layout.between, verbatim=schema.verbatim)
+            yield from Census(share.file.name, way, layout).facts(share.blocks(cut, way, _counted))
 
-    def read(self, file: TextFile, facts: Facts) -> Records:
-        form, number = self._form(file, facts), 0
-        layout, tally = form.layout, Tally(file, form.layout.schema.name)
-        header = layout.header.number if layout.header else 0
-        found = rows.rows(file, layout.between, layout.schema.verbatim)
-        for row in takewhile(lambda row: row.offset < file.end, found):
-            if row.number > header and not row.is_comment:
-                number += bool(number) or layout.reads(row.cells)
-            if file.owns(row.offset) and row.number != header:
-                yield from tally.take(row.offset, row.number, row.line, form.values, row, number)
+    def read(self, file: TextFile, facts: Facts) -> Batches:
+        way, form = self._form(file, facts)
+        layout, place = form.layout, places(facts, file, way)[-1]
+        tally, plain = Tally(file, layout.schema.name), PlainRows(form)
+        number = place.counted - _counted_above_data(file, layout)
 
-    def _form(self, file: TextFile, facts: Facts) -> Form:
+        def read_row(i: int) -> Any:
+            return form.values(rows.row_at(block, i, layout.between), max(0, numbers[i]))
+
+        for block in _blocks(file, layout, place):
+            number += _counted(block[: (first := block.index(file.start))])
+            block = block[first:]
+            steps = [1] * len(block)
+            for i in rows.comments(block):
+                steps[i] = 0
+            _, *numbers = accumulate(steps, initial=number)
+            number += sum(steps)
+            if layout.header and layout.header.offset in block.offsets[:TOP_LINES]:
+                del numbers[block.index(layout.header.offset)]
+                block = block.where([offset != layout.header.offset for offset in block.offsets])
+            yield from tally.take(block, read_row, plain.records(block, numbers))
+
+    def _form(self, file: TextFile, facts: Facts) -> tuple[Way, Form]:
         """A file has its own separator. Unless it has a header, it has the whole input's width."""
         votes = {topic[1]: counts for topic, counts in facts.items() if topic[0] == "shape"}
         commonest, layouts = partial(self._commonest, facts), self._layouts(file)
@@ -90,14 +102,14 @@ class AnyOf(Reader):
             first = next((r for r in top if r.used >= form.used and not r.is_comment), None)
             if first and form.stands_out(first):
                 form.layout = layout = Layout(layout.schema, layout.between, first)
-        headers, places = set(answers(facts, own_ways, "header")), tuple(layout.places.values())
-        is_placed = layout.is_named or all(each[: len(places)] == places for each in headers)
+        headers, order = set(answers(facts, own_ways, "header")), tuple(layout.places.values())
+        is_placed = layout.is_named or all(each[: len(order)] == order for each in headers)
         is_placed |= not any(line.strip() for _, line in file)
         if not is_placed or (layout.schema.rest and len(headers) > 1):
             raise JobError("another file's columns are not the same. Give all the same header.")
         if layout.header and not (layout.is_named or layout.has_numbers):
             file.context.note(f"Took {layout.header.line[:80]!r} for a header. {IF_DATA}")
-        return form
+        return way, form
 
     def _commonest(self, facts: Facts, votes: Counter[Shape]) -> Shape:
         """Of the shapes in which most rows can be read, the first table's and first separator's."""
@@ -144,20 +156,22 @@ class Table(AnyOf):
         self.schemas = [Schema(name, single, rest, width, ragged, verbatim)]
 
 
-def _row_facts(file_name: str, way: Way, layout: Layout, row: rows.Row) -> Iterator[Fact]:
-    model, witness = layout.header or row, Witness(way, point_is_sure=row.separator == ",")
-    width, given = len(model.cells), row.cells[: len(model.cells)]
-    is_open = layout.wants_numbers or not layout.has_numbers  # which columns hold numbers
-    numbers = [i for i, cell in enumerate(given) if cells.is_number(cell)] if is_open else []
-    try:
-        layout.values(given, width, witness, numbers if layout.wants_numbers else range(width))
-    except ValueError:
-        return
-    if numbers or not layout.wants_numbers:
-        yield from witness.facts
-        yield ("shape", file_name), way, (model.separator, width), 1
-        yield ("used", width), way, min(width, max(row.used, model.used)), 1
-    for i, cell in enumerate(given if is_open else ()):
-        if cell.lower() not in cells.MISSING:
-            sort = NUMBER if i in numbers else crc32(ascii(given).encode()) % 1000
-            yield ("column", width, i), way, sort, 1
+def _blocks(file: TextFile, layout: Layout, place: Place) -> Iterator[Block]:
+    found = rows.cut(lines_from(file, place), layout.between, layout.schema.verbatim)
+    return before(file.end, found)
+
+
+def _counted(block: Block) -> int:
+    """A row's number counts every row but comments."""
+    return len(block) - len(rows.comments(block))
+
+
+def _counted_above_data(file: TextFile, layout: Layout) -> int:
+    """The first row below the header that can be read has the number 1."""
+    header, count = layout.header.offset if layout.header else -1, 0
+    for row in rows.each_row(_blocks(file, layout, TOP), layout.between):
+        if not row.is_comment:
+            if row.offset > header and layout.reads(row.cells):
+                break
+            count += 1
+    return count
