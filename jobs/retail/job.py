@@ -34,8 +34,13 @@ class Mapper(api.Mapper):
         units, value = line["quantity"], line["quantity"] * line["unit_price"]
         context.emit(("revenue", line["country"]), value)
         context.emit(("best-sellers", line["stock_code"]), units)
-        for what, amount in (("lines", 1), ("units", -units), ("value", -value)):
-            context.emit(("returns", what), amount if units < 0 else 0)
+        if units < 0:
+            for what, amount in (("lines", 1), ("units", -units), ("value", -value)):
+                context.emit(("returns", what), amount)
+
+    def close(self) -> None:
+        for what in ("lines", "units", "value"):  # so that a shop with no returns reports 0
+            self.context.emit(("returns", what), 0)
 
 
 class Sum(api.Reducer):

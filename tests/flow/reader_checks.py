@@ -10,8 +10,7 @@ import pytest
 
 from hadoop_lab import flow
 from hadoop_lab.flow import blocks, survey
-from hadoop_lab.flow.tables import graphs, rows
-from hadoop_lab.flow.tables.plain_rows import PlainRows
+from hadoop_lab.flow.tables import graphs, memo, plain_rows, rows
 from tests.flow import messy
 from tests.flow.reading import Reading
 
@@ -46,10 +45,12 @@ def test_columns_give_what_rows_give(monkeypatch):
         reader, files = messy.case(random.Random(-seed))
         quick, careful = Reading(files), Reading(files)
         with monkeypatch.context() as patch:
-            patch.setattr(PlainRows, "records", lambda *_: None)
+            patch.setattr(plain_rows.PlainRows, "records", lambda *_: None)
             patch.setattr(graphs, "_NUMBERED", re.compile("(?!)"))
             expected = careful.outcome(reader)
-        assert (quick.outcome(reader), quick.notes) == (expected, careful.notes), seed
+        with monkeypatch.context() as patch:
+            patch.setattr(memo, "_FEW_CELLS", [-1, 1000][seed % 2])
+            assert (quick.outcome(reader), quick.notes) == (expected, careful.notes), seed
 
 
 @pytest.mark.parametrize("reader", [STAFF, flow.Csv()], ids=["table", "csv"])

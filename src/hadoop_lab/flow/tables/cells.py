@@ -7,13 +7,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
+from typing import Any
 
 from hadoop_lab.flow.tally import Ambiguous
 
 MISSING = {"", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null"}
+LONGEST_MISSING = max(map(len, MISSING))
 
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
-_LETTER = re.compile("[a-df-zA-DF-Z]")  # that no number holds
+# A letter, or what cannot be a group of digits between two commas.
+_IN_NO_NUMBER = re.compile(r"[a-df-zA-DF-Z]|,(?:[0-9]?|[0-9]{4,}+|[0-9]*+[-.][-.0-9]*+),")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"),
@@ -57,12 +60,16 @@ def folded(cell: str) -> str:
 def number(cell: str, mark: str | None = ".") -> int | Decimal:
     """Exact, so that sums are the same in any order. `mark` settles what 1,234 and 1.234 mean."""
     if not _PLAIN.fullmatch(cell) or (mark != "." and _EITHER_WAY.fullmatch(cell)):
-        if _LETTER.search(cell):
+        if _IN_NO_NUMBER.search(cell):
             raise ValueError("is not a number")
         cell = _with_point(_bare(cell), mark)
     value = Decimal(cell)
     if value and abs(value.adjusted()) > 150:  # so that its square is still a float
         raise ValueError("is too large or too small")
+    return _simplest(value)
+
+
+def _simplest(value: Decimal) -> int | Decimal:
     return int(value) if value == value.to_integral_value() else value.normalize()
 
 
@@ -104,13 +111,28 @@ NUMERIC: tuple[Callable[..., object], ...] = (number, real, whole)
 
 
 def is_number(cell: str) -> bool:
-    if _LETTER.search(cell):
+    if _IN_NO_NUMBER.search(cell):
         return False
     try:
         number(cell)
     except ValueError:
         return False
     return True
+
+
+def shortcut(kind: object, mark: str | None) -> tuple[re.Pattern[str], Callable[[str], Any]] | None:
+    """The cells that need few of a kind's rules, and a quick way to the same values."""
+    fraction = r"\.[0-9]+" if mark == "." else r"\.(?![0-9]{3}$)[0-9]+"
+    short = r"(?=.{,28}$)-?[0-9]+"  # a Decimal keeps that many digits
+    if kind is whole:
+        return re.compile(short), int
+    if kind is number:
+        return re.compile(f"{short}({fraction})?"), lambda cell: _simplest(Decimal(cell))
+    if kind is real:  # adding makes -0.0 into 0.0
+        return re.compile(f"{short}({fraction})?"), lambda cell: float(cell) + 0.0
+    if kind is text or kind is key:
+        return re.compile(f"(?s).{{{LONGEST_MISSING + 1},}}"), text if kind is text else key
+    return None
 
 
 def number_patterns(column: list[str]) -> list[str]:

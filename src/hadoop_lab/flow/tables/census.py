@@ -18,7 +18,6 @@ from hadoop_lab.flow.tables.style import Testimony, Witness
 Table = list[list[str]]  # rows of one width
 
 _MISSING, _WORD = 0, 1  # and NUMBER
-_LONGEST_MISSING = max(map(len, cells.MISSING))
 _NOTHING_SHOWN = Witness()
 
 
@@ -37,7 +36,9 @@ class Census:
             block = block[block.index(header.offset + 1 if header else 0) :]
             comments = () if layout.schema.verbatim else set(rows.comments(block))
             for (separator, size), indexes in rows.by_shape(block, layout.between).items():
-                table = [block.cells[i] for i in indexes if i not in comments]
+                table = block.cells
+                if comments or len(indexes) < len(table):
+                    table = [table[i] for i in indexes if i not in comments]
                 if table and size:
                     yield from self._facts(table, header.separator if header else separator)
         yield from self._testimony.facts()
@@ -77,7 +78,9 @@ class Census:
         witnesses: list[list[Any]] = []
         for name, i in wanted:
             column = rows.column(table, i) if i < len(table[0]) else [""] * len(table)
-            witnesses.append(found := self._witnesses[name].of(self._alike(name, column)))
+            known = self._witnesses[name]
+            found = known.of(self._alike(name, column) if known.is_crowded else column)
+            witnesses.append(found)
             if not all(found):
                 table, witnesses = _where(found, table, witnesses)
                 if not table:
@@ -90,7 +93,8 @@ class Census:
         if kind in cells.NUMERIC:
             return cells.number_patterns(column)
         if kind in (cells.text, cells.key):  # which take any cell, and show nothing
-            return [it if len(it) <= _LONGEST_MISSING else "words" for it in rows.stripped(column)]
+            longest = cells.LONGEST_MISSING
+            return [cell if len(cell) <= longest else "words" for cell in rows.stripped(column)]
         return column
 
     def _witness(self, name: str, padded: str) -> Witness | None:

@@ -6,7 +6,7 @@ from itertools import repeat
 from typing import Any
 
 from hadoop_lab.flow.blocks import Block
-from hadoop_lab.flow.tables import rows
+from hadoop_lab.flow.tables import cells, rows
 from hadoop_lab.flow.tables.columns import Column, Rest
 from hadoop_lab.flow.tables.form import TOTALS, Form, Record
 from hadoop_lab.flow.tables.layout import is_figure, value
@@ -23,6 +23,10 @@ class PlainRows:
         self._columns: dict[str, Column | Rest] = {**layout.schema.columns, **layout.schema.rest}
         self._values = {
             name: Memo(partial(self._value, name), len(self._columns)) for name in self._columns
+        }
+        self._shortcuts = {
+            name: cells.shortcut(column.kind, form.style.mark)
+            for name, column in self._columns.items()
         }
         self._has_odd_cell = False
         self._is_figure, self._may_be_heading = Memo(is_figure), Memo(layout.may_be_heading)
@@ -88,7 +92,12 @@ class PlainRows:
 
     def _column(self, name: str, table: Table, index: int, odd: set[int]) -> list[Any]:
         self._has_odd_cell = False
-        values = self._values[name].of(rows.column(table, index))
+        column, known = rows.column(table, index), self._values[name]
+        if known.is_crowded and (shortcut := self._shortcuts[name]):
+            is_simple, read = shortcut[0].fullmatch, shortcut[1]
+            values = [read(it) if is_simple(it) else known[it] for it in rows.stripped(column)]
+        else:
+            values = known.of(column)
         if self._has_odd_cell:
             odd.update(i for i, found in enumerate(values) if found is _ODD)
         return values

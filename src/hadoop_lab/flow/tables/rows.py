@@ -134,8 +134,8 @@ def cut(blocks: Iterator[Block], between: str, verbatim: bool = False) -> Iterat
                 own = separator or _separator(lines[i], between)
                 found, following = source.quoted_row(i, own, verbatim)
                 cells[i] = found
-                for inside in range(i + 1, min(following, len(lines))):
-                    is_row[inside] = False
+                if following > i + 1:
+                    is_row[i + 1 : following] = [False] * (following - i - 1)
             if found and found[0][:1] in PADDING and not "".join(found).strip(PADDING):
                 is_row[i] = False
         block = source.take(lines, cells, max(following, len(lines)))

@@ -87,7 +87,7 @@ class Style:
 
     def __init__(self, file: TextFile, facts: Facts, ways: Container[Any]) -> None:
         self.file, self.facts, self._ways, self._has_merged = file, facts, ways, False
-        self._mark, self._first = self._agreed("decimal"), self._agreed("dates")
+        self.mark, self._first = self._agreed("decimal"), self._agreed("dates")
 
     def _agreed(self, name: str) -> Any:
         shown = list(answers(self.facts, self._ways, name))
@@ -97,7 +97,7 @@ class Style:
         if kind is cells.label:
             return self._commonest(name, cells.text(cell))
         if kind in cells.NUMERIC:
-            return kind(cell, self._mark)
+            return kind(cell, self.mark)
         return kind(cell, self._first) if kind is cells.date else kind(cell)
 
     def silently(self, name: str, kind: Kind, cell: str) -> Any:
