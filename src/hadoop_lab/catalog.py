@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import json
 import re
 import shutil
 import tempfile
@@ -23,6 +24,31 @@ def test_sample_gives_the_expected_output(run_job):
     expected = (HERE / "expected.txt").read_text(encoding="utf-8").splitlines()
     assert sorted(result.lines) == sorted(expected)
 '''
+ASSIGNMENT_FILE = "assignment.toml"
+_ASSIGNMENT = """\
+solution = "solution"  # gives each case's expected output. Paths start at this file
+time_limit = 30        # seconds, for each run
+tolerance = 1e-6       # how far a float may differ, as a share of its size
+ordered = false        # whether the order of records counts
+
+[[case]]
+name = "sample"
+input = "cases/sample"
+points = 4
+
+# Students get neither this case nor a word of what it showed. Give it data of your own.
+[[case]]
+name = "hidden"
+input = "cases/hidden"
+points = 6
+visible = false
+
+# [[requirement]]
+# name = "uses a combiner"
+# counter = "COMBINE_INPUT_RECORDS"
+# at_least = 1
+# points = 2
+"""
 
 
 def names() -> list[str]:
@@ -53,8 +79,8 @@ def instructions(job: str) -> str | None:
     return _readme(assets.JOBS / job) if job in names() else None
 
 
-def start(folder: Path, original: str) -> None:
-    """Copy a library job into a new folder, with a test."""
+def start(folder: Path, original: str, as_assignment: bool = False) -> None:
+    """Copy a library job into a new folder: with a test, or as an assignment's solution."""
     if original not in names():
         nearest = difflib.get_close_matches(original, names(), n=1)
         remedy = f"Did you mean {nearest[0]}?" if nearest else "List them: hlab jobs"
@@ -65,16 +91,34 @@ def start(folder: Path, original: str) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".hlab-new-", dir=folder.parent) as temporary:
             draft = Path(temporary, "job")
-            _copy(assets.JOBS / original, draft)
-            # Pytest refuses two test files of one name in a run.
-            test = draft / "test_{}.py".format(re.sub(r"\W", "_", folder.name))
-            if (draft / _OWN_TEST).exists():
-                (draft / _OWN_TEST).rename(test)
-            else:
-                test.write_text(_TEST, encoding="utf-8")
+            (_write_assignment if as_assignment else _write_job)(draft, original, folder.name)
             draft.rename(folder)
     except OSError as fault:
         raise LabError(f"Cannot make {folder}: {fault.strerror}. Choose another place.") from None
+
+
+def _write_job(draft: Path, original: str, name: str) -> None:
+    _copy(assets.JOBS / original, draft)
+    # Pytest refuses two test files of one name in a run.
+    test = draft / "test_{}.py".format(re.sub(r"\W", "_", name))
+    if (draft / _OWN_TEST).exists():
+        (draft / _OWN_TEST).rename(test)
+    else:
+        test.write_text(_TEST, encoding="utf-8")
+
+
+def _write_assignment(draft: Path, original: str, name: str) -> None:
+    (cases := draft / "cases").mkdir(parents=True)
+    _copy(assets.JOBS / original, solution := draft / "solution")
+    (solution / "sample").rename(cases / "sample")
+    for unneeded in ("expected.txt", "README.md", _OWN_TEST):
+        (solution / unneeded).unlink(missing_ok=True)
+    _copy(cases / "sample", cases / "hidden")
+    for file in (cases / "hidden").iterdir():  # so that it has another answer
+        lines = file.read_bytes().splitlines(keepends=True)
+        file.write_bytes(b"".join(lines[:-1] or lines))
+    title = json.dumps(name, ensure_ascii=False)
+    (draft / ASSIGNMENT_FILE).write_text(f"title = {title}\n{_ASSIGNMENT}", "utf-8", "replace")
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -120,7 +120,7 @@ def test_a_folder_of_submissions_is_graded(check, tmp_path, saved):
         **{"right.py": "pass", "folder": "pass", "'=cmd.py": "wrong"},
         **{"crash.py": "failed", "hog.py": "failed", "loop.py": "timeout"},
     }
-    assert rows["'=cmd.py"]["detail"] == "a: 20, not 10"
+    assert rows["'=cmd.py"]["detail"] == "a: expected 10, got 20"
     assert "ZeroDivisionError" in rows["crash.py"]["detail"]
     assert check("class/folder", "in", "--expect", "expected", "--csv", "one.csv").returncode == 0
     assert "folder,pass" in (tmp_path / "one.csv").read_text()

@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 
-from hadoop_lab.check import submissions, unpacking
+from hadoop_lab.check import programs, submissions, unpacking
 from hadoop_lab.errors import LabError
 from tests.check.test_check import COMBINER, FIRST, MEAN, PAIRS
 from tests.jobkit import write_job
@@ -89,8 +89,8 @@ def test_the_job_is_found_in_every_form(tmp_path, right):
     assert {entry.name for entry in entries} == {name.split("/")[0] for name in forms}
     for number, entry in enumerate(entries):
         (scratch := tmp_path / f"scratch-{number}").mkdir()
-        (job,) = submissions.jobs_in(entry, scratch)
-        assert right in [it.read_bytes() for it in (job.glob("*.py") if job.is_dir() else [job])]
+        (job,) = programs.find(entry.parts, scratch)
+        assert (job.kind, job.main.read_bytes()) == ("pydoop", right)
 
 
 def test_everything_in_the_folder_gets_a_row(grade, tmp_path, right):
@@ -100,12 +100,13 @@ def test_everything_in_the_folder_gets_a_row(grade, tmp_path, right):
         "two/a.py": right,
         "two/b.py": right.replace(b"/ len", b"* len"),
         "essay.docx": zipped({"word/document.xml": right}),
-        "streaming/mapper.py": b"print(1)",
         "streaming/reducer.py": b"print(2)",
         "cut.zip": zipped({"mean.py": right})[:60],
         "notepad.py": right.decode().encode("utf-16"),
         "old.py": right + b"print 'done'\n",
         "nothing.py": b"",
+        "imports.py": b"import no_such_module\n" + right,
+        "prints.py": right.replace(b"context.emit(context.key", b"print(context.key"),
         ".DS_Store": b"",
     }
     folder = hand_in(tmp_path / "class", files)
@@ -116,11 +117,13 @@ def test_everything_in_the_folder_gets_a_row(grade, tmp_path, right):
     assert rows.pop("main.py") == rows.pop("Zoë, B: hw.zip") == ("pass", "")
     assert rows.pop("two") == (
         "wrong",
-        "It holds 2 jobs: a.py (pass), b.py (wrong). a: 36.0, not 4.0",
+        "It holds 2 jobs: a.py (pass), b.py (wrong). a: expected 4.0, got 36.0",
     )
+    assert rows.pop("prints.py")[1].endswith("It prints its records, but must emit them")
     reasons = {
-        "essay.docx": "no Pydoop job in it, only essay.docx",
-        "streaming": "only mapper.py, reducer.py",
+        "imports.py": "No module named 'no_such_module'",
+        "essay.docx": "no job in it, only essay.docx",
+        "streaming": "the reducer reducer.py, but no mapper",
         "cut.zip": "cut.zip cannot be unpacked",
         "notepad.py": "UTF-16",
         "old.py": "SyntaxError",
@@ -140,16 +143,18 @@ def test_a_job_that_is_right_by_luck_fails_with_the_reason(grade, tmp_path):
     members = {f"class/{name}": write_job(tmp_path, *it).read_bytes() for name, it in jobs.items()}
     rows = grade(hand_in(tmp_path, {"all.zip": zipped(members)}) / "all.zip")
     assert rows["mean.py"][0] == rows["first.py"][0] == "wrong"
-    assert rows["mean.py"][1].startswith("With the combiner twice: a: 3.25, not 4.0. Hadoop may")
+    assert rows["mean.py"][1].startswith(
+        "With the combiner twice: a: expected 4.0, got 3.25. Hadoop may"
+    )
     assert "no fixed order" in rows["first.py"][1]
 
 
 def test_a_jobs_own_folder_is_one_submission(tmp_path, right):
     files = {"job.py": b"import more\n" + right, "more.py": b"", "test_job.py": b"", "a.txt": b""}
     folder = hand_in(tmp_path / "mine", files)
-    assert submissions.listed(folder, [], tmp_path) == [folder]
+    assert [it.name for it in submissions.listed(folder, [], tmp_path)] == ["mine"]
     hand_in(folder, {"bob/essay.pdf": b""})
-    assert folder / "bob" in submissions.listed(folder, [folder / "a.txt"], tmp_path)
+    assert "bob" in [it.name for it in submissions.listed(folder, [folder / "a.txt"], tmp_path)]
 
 
 @pytest.mark.parametrize(
@@ -158,11 +163,12 @@ def test_a_jobs_own_folder_is_one_submission(tmp_path, right):
         (lambda out: zipped({"../../out/x.py": b""}), "outside its folder"),
         (lambda out: zipped({"..\\..\\out\\x.py": b""}), "outside its folder"),
         (lambda out: tarred({f"{out}/x.py": b""}), "outside its folder"),
-        (lambda out: tarred({"d": str(out), "d/x": b""}), "no Pydoop job"),
+        (lambda out: tarred({"d": str(out), "d/x": b""}), "no job in it"),
         (lambda out: zipped({"zeros": bytes(2 << 20)}), "limit of 1 MB"),
         (lambda out: tarred({"zeros": bytes(2 << 20)}), "limit of 1 MB"),
         (lambda out: zipped({f"{n}.zip": zipped({"0": bytes(600_000)}) for n in "ab"}), "1 MB"),
         (lambda out: zipped({str(n): b"" for n in range(5001)}), "limit of 5,000 files"),
+        (lambda out: zipped({"d/" * 900 + "x.py": b""}), "a path of over"),
     ],
 )
 def test_an_archive_stays_in_its_folder_and_under_the_limits(tmp_path, monkeypatch, make, reason):
@@ -171,5 +177,36 @@ def test_an_archive_stays_in_its_folder_and_under_the_limits(tmp_path, monkeypat
         (tmp_path / name).mkdir()
     (tmp_path / "archive").write_bytes(make(tmp_path / "out"))
     with pytest.raises(LabError, match=reason):
-        submissions.jobs_in(tmp_path / "archive", tmp_path / "scratch")
+        programs.find({"archive": tmp_path / "archive"}, tmp_path / "scratch")
     assert not list((tmp_path / "out").iterdir())
+
+
+def test_a_link_brings_in_nothing_from_outside_its_folder(tmp_path, right):
+    hand_in(tmp_path, {"expected": b"a 4", "class/a/lib/own.txt": b"", "class/b/job.py": right})
+    links = {"answer": "../../expected", "copied.py": "../b/job.py", "own.txt": "lib/own.txt"}
+    for name, target in links.items():
+        (tmp_path / "class" / "a" / name).symlink_to(target)
+    unpacking.Unpacker().copy(tmp_path / "class" / "a", tmp_path / "copy")
+    assert sorted(os.listdir(tmp_path / "copy")) == ["lib", "own.txt"]
+
+
+@pytest.mark.parametrize(
+    ("files", "wanted", "found"),
+    [
+        (["wc_mapper.py", "MyReducer.py"], "", [["wc_mapper.py", "MyReducer.py"]]),
+        (["map.sh", "reduce.sh", "heatmap.py"], "", [["map.sh", "reduce.sh"]]),
+        (["mapper.py", "reducer.py", "reducer_old.py"], "", [["mapper.py", "reducer.py"]]),
+        (
+            ["mapper1.py", "reducer1.py", "mapper2.py"],
+            "",
+            [["mapper1.py", "reducer1.py", "mapper2.py"]],
+        ),
+        (["a_mapper.py", "b_mapper.py"], "", [["a_mapper.py"], ["b_mapper.py"]]),
+        (["a_mapper.py", "b_mapper.py"], "b_mapper.py", [["b_mapper.py"]]),
+    ],
+)
+def test_streaming_scripts_are_known_by_their_names(tmp_path, files, wanted, found):
+    folder = hand_in(tmp_path / "own", dict.fromkeys(files, b"pass"))
+    jobs = programs.find({"own": folder}, tmp_path / "scratch", wanted=wanted)
+    scripts = [{name for step in job.steps for name in step.values()} for job in jobs]
+    assert scripts == list(map(set, found))

@@ -1,4 +1,4 @@
-"""The Python files that a Jupyter notebook holds."""
+"""The source files that a Jupyter notebook holds."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hadoop_lab.errors import LabError
 
-WRITES_A_FILE = re.compile(r"\s*%%(?:writefile|file) +(\S+\.py) *\n")
+WRITES_A_FILE = re.compile(r"\s*%%(?:writefile|file) +(\S+\.\w+) *\n")
 NOT_PYTHON = re.compile(r"^([ \t]*)(?:!|%[a-z]).*", re.MULTILINE)  # shell lines and magics
 
 

@@ -16,7 +16,11 @@ class Difference(NamedTuple):
     right: list[str]
 
 
-def differences(left: Iterable[str], right: Iterable[str], tolerance: float) -> list[Difference]:
+def differences(
+    left: list[str], right: list[str], tolerance: float, absolute: float = NEAR_ZERO
+) -> list[Difference]:
+    if left == right:
+        return []
     counts = Counter(left), Counter(right)
     shapes: defaultdict[tuple[str, ...], tuple[list[str], list[str]]] = defaultdict(
         lambda: ([], [])
@@ -26,22 +30,32 @@ def differences(left: Iterable[str], right: Iterable[str], tolerance: float) -> 
             shapes[tuple(NUMBER.split(line)[::2])][side].append(line)
     by_key: dict[str, Difference] = {}
     for sides in shapes.values():
-        for side, line in _unmatched(*sides, tolerance):
+        for side, line in _unmatched(*sides, tolerance, absolute):
             key, _, rest = line.partition("\t")
             difference = by_key.setdefault(key, Difference(key, [], []))
             (difference.right if side else difference.left).append(rest)
     return sorted(by_key.values())
 
 
+def first_out_of_order(
+    left: list[str], right: list[str], tolerance: float, absolute: float
+) -> int | None:
+    """For two outputs that have the same records."""
+    pairs = enumerate(zip(left, right, strict=True))
+    return next((n for n, (a, b) in pairs if differences([a], [b], tolerance, absolute)), None)
+
+
 def _numbers(line: str) -> list[float]:
     return list(map(float, NUMBER.findall(line)))
 
 
-def _unmatched(left: list[str], right: list[str], tolerance: float) -> Iterable[tuple[int, str]]:
+def _unmatched(
+    left: list[str], right: list[str], tolerance: float, absolute: float
+) -> Iterable[tuple[int, str]]:
     """The lines differ in their numbers alone, so near ones are neighbours once sorted."""
     sides = sorted(left, key=_numbers), sorted(right, key=_numbers)
     while sides[0] and sides[1]:
-        if _are_close(sides[0][-1], sides[1][-1], tolerance):
+        if _are_close(sides[0][-1], sides[1][-1], tolerance, absolute):
             del sides[0][-1], sides[1][-1]
         else:
             side = int(_numbers(sides[1][-1]) > _numbers(sides[0][-1]))
@@ -49,12 +63,12 @@ def _unmatched(left: list[str], right: list[str], tolerance: float) -> Iterable[
     yield from ((side, line) for side in (0, 1) for line in sides[side])
 
 
-def _are_close(left: str, right: str, tolerance: float) -> bool:
+def _are_close(left: str, right: str, tolerance: float, absolute: float) -> bool:
     """Two whole numbers are counts or names, and must be the same."""
     return all(
         one == other
         if one.lstrip("-").isdecimal() and other.lstrip("-").isdecimal()
-        else math.isclose(float(one), float(other), rel_tol=tolerance, abs_tol=NEAR_ZERO)
+        else math.isclose(float(one), float(other), rel_tol=tolerance, abs_tol=absolute)
         for one, other in zip(NUMBER.findall(left), NUMBER.findall(right), strict=True)
     )
 
@@ -62,4 +76,9 @@ def _are_close(left: str, right: str, tolerance: float) -> bool:
 def show(values: list[str]) -> str:
     text = " | ".join(value or "(no value)" for value in sorted(values)) or "(no record)"
     text = text if len(text) <= 100 else f"{text[:97]}..."
-    return "".join(c if c.isprintable() else " " for c in text)
+    return printable(text)
+
+
+def printable(text: str, kept: str = "") -> str:
+    """With nothing that a terminal would obey, or that UTF-8 cannot hold."""
+    return "".join(c if c.isprintable() or c in kept else " " for c in text)

@@ -1,154 +1,133 @@
-"""Lists what was handed in, and finds the job in each, whatever its form."""
+"""Lists what was handed in: one submission for each row."""
 
-import re
-from collections.abc import Iterable
+import os
+from collections.abc import Collection
 from pathlib import Path
 
-from hadoop_lab import output
-from hadoop_lab.check import notebooks, unpacking
+from hadoop_lab import assets, output
+from hadoop_lab.check import downloads, programs, records, unpacking
+from hadoop_lab.check.downloads import Submission
 from hadoop_lab.conversion import python2
-from hadoop_lab.errors import LabError
+from hadoop_lab.errors import LabError, MisuseError
 from hadoop_lab.submit import job_files
+from hadoop_lab.submit.request import Request
 
-DEEPEST_ARCHIVE = 3
-SHOWN_NAMES = 5
-PYTHON_SUFFIX = re.compile(r"\.py3?(\.txt)?$", re.IGNORECASE)
-# In a job's own folder, these need no mention in its code.
-TESTS = re.compile(r"test_.*\.py|conftest\.py|__init__\.py")
-NOT_A_JOBS_OWN = (".ipynb", ".pdf", ".doc", ".rtf", ".rar", ".7z", ".java", *unpacking.DOCUMENTS)
+CLASS_TIMES = 16  # a class's archive may hold as much as so many of the largest submissions
 
 
-def listed(named: Path, graders_own: Iterable[Path], scratch: Path) -> list[Path]:
-    """One path for each row: the entries of a folder or of its archive, or else the job itself."""
-    folder = _opened(named, scratch) if named.is_file() and unpacking.is_archive(named) else named
-    if not folder.is_dir():
-        return [named]
-    if _is_one_job(folder):
-        output.progress(
-            f"{named.name} has a job's main file and no other job: it is one submission"
-        )
-        return [named]
+def locate(word: str) -> Path:
+    """As hlab run finds a job: a path, or else the library's."""
+    if os.path.lexists(word):
+        return Path(os.path.abspath(word))
+    if word[:1].isalnum() and "/" not in word and (assets.JOBS / word).is_dir():
+        return assets.JOBS / word
+    raise MisuseError(f"There is no file, folder or library job {word}")
+
+
+def listed(
+    named: Path, graders_own: Collection[Path], scratch: Path, is_one: bool = False
+) -> list[Submission]:
+    """The entries of a folder or of its archive, or else the one job that is named."""
+    own = {path.resolve() for path in graders_own}
+    is_packed = not is_one and named.is_file() and unpacking.is_archive(named)
+    folder = _opened(named, scratch) if is_packed else named
+    if is_one or not folder.is_dir():
+        return [single(named)]
+    if _is_one_job(folder, own):
+        if not is_packed:
+            output.progress(f"{named.name} holds one job and no other work: it is one submission")
+        return [single(named)]
     entries = sorted(folder.iterdir())
-    own = {path.resolve() for path in graders_own if path.exists()}
-    left = [
-        it
-        for it in entries
-        if unpacking.is_litter(it.name) or (it.exists() and it.resolve() in own)
-    ]
-    if left:
-        output.progress(f"Not submissions, so not graded: {', '.join(it.name for it in left)}")
-    if len(left) == len(entries):
+    if left := [it for it in entries if unpacking.is_litter(it.name) or _is_own(it, own)]:
+        names = records.printable(", ".join(it.name for it in left))
+        output.progress(f"Not submissions, so not graded: {names}")
+    if not (entries := [entry for entry in entries if entry not in left]):
         raise LabError(f"There is no submission in {named}")
-    return [entry for entry in entries if entry not in left]
+    if len(entries) == 1 and _is_a_class(entries[0]):
+        return listed(entries[0], own, scratch)
+    return downloads.grouped(folder.name, entries)
+
+
+def single(named: Path) -> Submission:
+    """A source file comes with the neighbours that it needs, as under hlab run."""
+    submission = downloads.alone(named)
+    if not named.is_file():
+        return submission
+    needed: dict[str, Path] = {}
+    if (role := programs.role_of(named)) and not programs.could_be_whole(named):
+        roles = ((it, programs.role_of(it)) for it in named.parent.iterdir() if it.is_file())
+        needed = {it.name: it for it, other in roles if other and other.rest == role.rest}
+    if named.suffix == ".py":
+        files = job_files.gather(Request(str(named), ()))[1].items()
+        needed |= {name: it for name, it in files if not programs.could_be_whole(it)}
+    return submission._replace(parts={**needed, **submission.parts})
+
+
+def _is_own(entry: Path, own: set[Path]) -> bool:
+    try:
+        if entry.resolve() in own:
+            return True
+        is_above = any(entry.resolve() in path.parents for path in own)
+        return is_above and all(_is_below(it, own) for it in unpacking.files_below(entry))
+    except (OSError, RuntimeError):  # the second for a loop of links
+        return False
+
+
+def _is_below(file: Path, own: set[Path]) -> bool:
+    return not own.isdisjoint((real := file.resolve(), *real.parents))
+
+
+def _is_a_class(folder: Path) -> bool:
+    if not (folder.is_dir() and os.access(folder, os.R_OK)):
+        return False
+    is_clone = folder.name.endswith(downloads.CLASSROOM_ENDING)
+    return is_clone or any(map(downloads.is_download, os.listdir(folder)))
 
 
 def _opened(archive: Path, scratch: Path) -> Path:
-    """A whole class in one archive, or the archive itself if it is one submission."""
-    unpacking.Unpacker().unpack(archive, folder := scratch / "class")
-    while folder.is_dir() and len(inner := list(folder.iterdir())) == 1:
+    """A whole class in one archive, or the archive itself if it holds one file."""
+    unpacking.Unpacker(CLASS_TIMES).unpack(archive, folder := scratch / "class")
+    while folder.is_dir() and not _is_a_class(folder) and len(inner := list(folder.iterdir())) == 1:
         folder = inner[0]
-    return folder if folder.is_dir() and not _is_one_job(folder) else archive
+    return folder if folder.is_dir() else archive
 
 
-def _is_one_job(folder: Path) -> bool:
-    """It has a main file, and nothing that could be another person's work."""
-    if not (main := job_files.named_main_file(folder)):
-        return False
+def _is_one_job(folder: Path, graders_own: set[Path]) -> bool:
+    """It has a job at its top, and nothing that could be another person's work."""
     try:
-        own = [it for it in python2.with_helpers([main]) if it == main or not _starts_a_job(it)]
+        if _is_a_class(folder):
+            return False
+        files = [it for it in unpacking.files_below(folder) if not _is_below(it, graders_own)]
+        if not (own := _files_of_the_job(folder, [it for it in files if it.parent == folder])):
+            return False
         code = b"".join(map(Path.read_bytes, own)).decode(errors="replace")
         return not any(
-            PYTHON_SUFFIX.search(file.name)
-            or _starts_a_job(file)
-            or (
-                file.name not in code
-                and (file.suffix.lower() in NOT_A_JOBS_OWN or unpacking.is_archive(file))
-            )
-            for file in unpacking.files_below(folder)
-            if file not in own and not TESTS.fullmatch(file.name) and file.suffix != ".md"
+            programs.PYTHON_SUFFIX.search(file.name)
+            or programs.role_of(file)
+            or (file.suffix.lower() in programs.NOT_PYTHON and file.name not in code)
+            or (programs.could_be_whole(file) and file.name not in code)
+            for file in files
+            if file not in own and not programs.TESTS.fullmatch(file.name) and file.suffix != ".md"
         )
-    except OSError:
+    except (OSError, RuntimeError):
         return False
 
 
-def jobs_in(entry: Path, scratch: Path) -> list[Path]:
-    """What to run, as files or folders for `hlab run`. A LabError says why there is nothing."""
-    if not (entry.is_file() or entry.is_dir()):
-        raise LabError("It is a broken link, or not a regular file")
-    if entry.suffix == ".py" and entry.is_file() and not unpacking.is_archive(entry):
-        return [_readable(entry)]  # in place, where it finds the modules beside it
-    unpacker = unpacking.Unpacker()
-    unpacker.copy(entry, scratch)
-    for _ in range(DEEPEST_ARCHIVE + 1):
-        for file in unpacking.files_below(scratch):
-            if file.suffix != ".py" and PYTHON_SUFFIX.search(file.name):
-                _rename_as_python(file)
-        files = unpacking.files_below(scratch)
-        if jobs := _jobs_among(files) or _jobs_among(_with_sources_added(files, scratch)):
-            return jobs
-        for archive in filter(unpacking.is_archive, unpacking.files_below(scratch)):
-            unpacker.unpack(archive, archive.with_name(f"{archive.name}-unpacked"))
-            archive.unlink()
-    files = unpacking.files_below(scratch)
-    # A lone script's own error says more than we could.
-    if len(sources := [file for file in files if file.suffix == ".py"]) == 1:
-        return [_readable(sources[0])]
-    if not files:
-        raise LabError("It is empty")
-    names = ", ".join(file.name for file in files[:SHOWN_NAMES]) + ", ..." * bool(
-        files[SHOWN_NAMES:]
-    )
-    raise LabError(
-        f"There is no Pydoop job in it, only {names}. Ask for a .py file that calls "
-        "pipes.run_task(), alone or in a folder, zip or tar archive"
-    )
-
-
-def _readable(source: Path) -> Path:
-    with source.open("rb") as file:
-        start = file.read(1000)
-    if not start:
-        raise LabError(f"{source.name} is empty")
-    if b"\0" in start:
-        raise LabError(f"{source.name} is UTF-16 or not text. Ask for it as plain text in UTF-8")
-    return source
-
-
-def _starts_a_job(file: Path) -> bool:
-    return file.stat().st_size < 16 << 20 and job_files.starts_a_job(file)
-
-
-def _with_sources_added(files: list[Path], scratch: Path) -> list[Path]:
-    """Python that was saved as something else gets a .py file."""
-    for file in files:
-        if file.suffix.lower() == ".ipynb":
-            notebooks.write_sources(file, file.parent)
-        elif file.suffix != ".py" and not unpacking.is_archive(file):
-            is_text = file.suffix.lower() not in (*NOT_A_JOBS_OWN, ".md", ".html", ".pyc")
-            if is_text and _starts_a_job(file):
-                _rename_as_python(file)
-    return unpacking.files_below(scratch)
-
-
-def _rename_as_python(file: Path) -> None:
-    stem = PYTHON_SUFFIX.sub("", file.name).removesuffix(".txt").lstrip(".") or "job"
-    if not (source := file.with_name(f"{stem}.py")).exists():
-        file.rename(source)
-
-
-def _jobs_among(files: list[Path]) -> list[Path]:
-    sources = [file for file in files if file.suffix == ".py" and _starts_a_job(file)]
-    sources = [file for file in sources if not unpacking.is_archive(file)]
-    sources = [file for file in sources if not TESTS.fullmatch(file.name)] or sources
-    jobs: dict[bytes, Path] = {}
-    for source in sources:
-        folder = source.parent
-        if main := job_files.named_main_file(folder):
-            is_whole = _starts_a_job(main) or source in python2.with_helpers([main])
-        else:
-            is_whole = sum(map(_starts_a_job, folder.glob("*.py"))) == 1
-        # Copies of one job are run once.
-        jobs.setdefault(
-            (main if main and is_whole else source).read_bytes(), folder if is_whole else source
+def _files_of_the_job(folder: Path, top: list[Path]) -> list[Path]:
+    """Only by names that could not be a student's."""
+    if main := job_files.named_main_file(folder):
+        starts = [main]
+    elif any(programs.role_of(file) == ("mapper", "") for file in top):
+        starts = [file for file in top if (it := programs.role_of(file)) and len(it.rest) < 2]
+        starts += [it for it in top if it.name.startswith(("mapper_", "combiner_", "reducer_"))]
+    elif len(found := programs.among(top)) == 1 and found[0].kind == "java":
+        code = "".join(
+            it.read_text("utf-8", "replace") for it in top if programs.could_be_whole(it)
         )
-    return list(jobs.values())
+        return [
+            it for it in top if it.suffix == ".jar" or (it.suffix == ".java" and it.stem in code)
+        ]
+    else:
+        return []
+    helpers = python2.with_helpers(starts)
+    return [file for file in helpers if file in starts or not programs.could_be_whole(file)]

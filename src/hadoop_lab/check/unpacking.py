@@ -7,14 +7,15 @@ import os
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable, Collection
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Any, Protocol
 
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit.job_files import COUNT_LIMIT
 
 SIZE_LIMIT = 256 << 20
+PATH_LIMIT, DEPTH_LIMIT = 500, 40
 COMPRESSIONS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -28,6 +29,7 @@ DOCUMENTS = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".pages", ".jar")
 LITTER = (
     *(".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__", ".ipynb_checkpoints"),
     *(".git", ".gitignore", ".gitkeep", ".idea", ".vscode", ".pytest_cache", "site-packages"),
+    *(".github", ".gitattributes", ".venv", ".mypy_cache", ".ruff_cache"),
 )
 DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
@@ -69,13 +71,19 @@ def _start(file: Path) -> bytes:
 class Unpacker:
     """The limits hold for all that one of these writes, so archives in archives share them."""
 
-    def __init__(self) -> None:
-        self.bytes_left, self.files_left = SIZE_LIMIT, COUNT_LIMIT
+    def __init__(self, times: int = 1) -> None:
+        """A whole class may take some `times` what one submission may."""
+        self.most_bytes, self.most_files = SIZE_LIMIT * times, COUNT_LIMIT * times
+        self.bytes_left, self.files_left = self.most_bytes, self.most_files
 
-    def copy(self, source: Path, folder: Path) -> None:
+    def copy(self, source: Path, target: Path, withheld: Collection[Path] = ()) -> None:
+        """Without links that lead out of the folder, perhaps to an answer or to another's work."""
+        top = source.resolve()
         for file in files_below(source) if source.is_dir() else [source]:
-            with file.open("rb") as stream:
-                self._write(stream, folder / file.relative_to(source.parent))
+            place = {(real := file.resolve()), *real.parents}
+            if top in place and place.isdisjoint(withheld):
+                with file.open("rb") as stream:
+                    self._write(stream, target / _within_limits(file.relative_to(source)))
 
     def unpack(self, archive: Path, folder: Path) -> None:
         """Only regular files are made, so no link can lead a later one out of the folder."""
@@ -125,13 +133,13 @@ class Unpacker:
     def _write(self, stream: Readable, target: Path) -> None:
         self.files_left -= 1
         if self.files_left < 0:
-            raise LabError(f"It holds more than the limit of {COUNT_LIMIT:,} files")
+            raise LabError(f"It holds more than the limit of {self.most_files:,} files")
         target.parent.mkdir(parents=True, exist_ok=True)
         with target.open("wb") as file:
             while block := stream.read(1 << 20):
                 self.bytes_left -= len(block)
                 if self.bytes_left < 0:
-                    raise LabError(f"It holds more than the limit of {SIZE_LIMIT >> 20} MB")
+                    raise LabError(f"It holds more than the limit of {self.most_bytes >> 20:,} MB")
                 file.write(block)
 
 
@@ -140,4 +148,10 @@ def _place(folder: Path, name: str) -> Path | None:
     path = PurePosixPath(name.replace("\\", "/"))  # as some Windows programs write it
     if path.is_absolute() or ".." in path.parts:
         raise ValueError(f"{name} would lie outside its folder")
-    return None if any(map(is_litter, path.parts)) else folder / path
+    return None if any(map(is_litter, path.parts)) else folder / _within_limits(path)
+
+
+def _within_limits(path: PurePath) -> PurePath:
+    if len(os.fsencode(path)) > PATH_LIMIT or len(path.parts) > DEPTH_LIMIT:
+        raise LabError(f"It holds a path of over {PATH_LIMIT} bytes or {DEPTH_LIMIT} folders")
+    return path

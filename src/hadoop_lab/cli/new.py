@@ -18,11 +18,18 @@ from hadoop_lab.cli import _options
     shell_complete=_options.starting_with(_options.library_jobs),
     help="The job to copy, from `hlab jobs`.",
 )
-def command(name: Path, original: str) -> None:
-    """Start a job in the folder NAME, with a sample and a test."""
-    catalog.start(name, original)
+@click.option("--assignment", is_flag=True, help="Start an assignment, with JOB as its solution.")
+def command(name: Path, original: str, assignment: bool) -> None:
+    """Start a job in the folder NAME, with a sample and a test; or an assignment."""
+    catalog.start(name, original, assignment)
     folder = shlex.quote(f"./{name}" if str(name).startswith("-") else str(name))
     output.progress(f"Made {name} from {original}. Next:")
+    if assignment:
+        option = f"--assignment {folder}/{catalog.ASSIGNMENT_FILE}"
+        output.result(f"  hlab check {folder}/solution {option}")
+        output.result(f"  hlab check {option} --handout {folder}-handout")
+        output.result(f"  hlab check SUBMISSIONS {option}")
+        return
     if catalog.instructions(str(name)):
         output.result(f"  cat {folder}/README.md")
     else:
