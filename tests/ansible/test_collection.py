@@ -70,6 +70,8 @@ def test_built_from_its_own_folder_it_uses_an_installed_hlab(user):
     command = ["ansible-playbook", "thin.yml", "--check", "-e", f"hlab_port_offset={free_offset()}"]
     assert "Build it from the checkout's top folder" in user(*command, check=False).stdout
     assert changed_tasks(user(*command, "-e", f"hlab_python={sys.executable}"))
+    with_hlab = {"PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin"}
+    assert changed_tasks(user(*command, env=with_hlab))
 
 
 @pytest.mark.parametrize("source", ["archive", "git"])

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import importlib.util
+import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -12,10 +14,12 @@ from ..plugin_utils.base import Action, Fault, Json
 ABOVE = list(Path(__file__).resolve().parents)[2:4]
 KITS = [it for it in ABOVE if (it / "scripts" / "bootstrap.py").exists()]
 NO_KIT = (
-    "This copy of the collection was built from the folder ansible/ alone, and so lacks the kit. "
-    "Build it from the checkout's top folder, or install it from git with no #ansible. Or install "
-    f"hadoop-lab with pip: into {sys.executable}, or into a Python that you name in hlab_python"
+    "This copy of the collection was made from the folder ansible/ alone, and so lacks the kit, "
+    "and there is no hlab on PATH. Build it from the checkout's top folder, or install it from git "
+    "with no #/ansible/. Or install hadoop-lab, with pip or scripts/quickstart"
 )
+# In the script that pip or the kit has written.
+PYTHON_OF_HLAB = re.compile(r"""(?m)(?:^#!|exec'? )['"]?(/.*?/python[\d.]*)(?=['"\s])""")
 LISTED = (
     *("ansible_connection", "ansible_host", "ansible_port", "ansible_python_interpreter"),
     *("hlab_address", "hlab_home", "hlab_cache"),
@@ -50,15 +54,22 @@ class ActionModule(Action):
         if named:
             return [named], False
         if not KITS:
-            if not importlib.util.find_spec("hadoop_lab"):
-                raise Fault(NO_KIT)
-            return [sys.executable], False
+            return [_installed_python()], False
         bootstrap = KITS[0] / "scripts" / "bootstrap.py"
         options = [f"--cache={cache}", f"--home={home}", "--check" if self.check else "--link"]
         python, *changed = self.run_here(
             [sys.executable, "-B", str(bootstrap), *options]
         ).splitlines()
         return [python] if python else [], bool(changed)
+
+
+def _installed_python() -> str:
+    if importlib.util.find_spec("hadoop_lab"):
+        return sys.executable
+    hlab = shutil.which("hlab") or shutil.which(Path.home() / ".local" / "bin" / "hlab")
+    if not (found := hlab and PYTHON_OF_HLAB.search(Path(hlab).read_text("utf-8", "replace"))):
+        raise Fault(NO_KIT)
+    return found[1]
 
 
 def _known(variables: Json) -> Json:
