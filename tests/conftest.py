@@ -11,7 +11,7 @@ from hadoop_lab.cluster.install import steps
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.local import testing
 from hadoop_lab.local.testing import Cluster
-from tests.support import CHECKOUT, Lab
+from tests.support import CHECKOUT, Lab, lacks
 
 NEVER_USED_OFFSET = 14400
 # With any of these, a test needs Hadoop's daemons or a browser; or it runs jobs under --local.
@@ -51,7 +51,7 @@ def shared_data():
     """Public data sets, kept beside the checkout or where HLAB_TEST_DATA says."""
     folder = CHECKOUT.parent / os.environ.get("HLAB_TEST_DATA", "shared/data")
     if not folder.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{folder} is missing")
+        lacks(folder)
     return folder
 
 
@@ -110,7 +110,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+        lacks("chromium on PATH")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
     # A name of someone else's that leads to this machine, as DNS rebinding would make one.
     quiet.append("--host-resolver-rules=MAP foreign.test 127.0.0.1")
@@ -134,13 +134,8 @@ def own(cache):
 
 @pytest.fixture
 def sh(lab, tmp_path):
-    """Types lines into a shell that has had eval "$(hlab env)". $D is a fresh HDFS folder."""
-    folder = lab.new_folder()
-
-    def type_in(lines, env=None, **options):
-        env = {"D": folder} | (env or {})
-        return lab.run("bash", "-eo", "pipefail", "-c", lines, cwd=tmp_path, env=env, **options)
-
+    """$D is a fresh HDFS folder."""
+    type_in = lab.shell(tmp_path, D=(folder := lab.new_folder()))
     type_in.folder = folder
     yield type_in
     lab.hdfs.delete(folder, recursive=True)

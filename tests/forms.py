@@ -12,11 +12,7 @@ from devtools import docker_engine
 from devtools.machines import CONTROLLER, Machines
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import bundle
-from tests.support import Lab
-
-
-def lacks(what):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+from tests.support import Lab, lacks
 
 
 class Controller(Lab):

@@ -7,10 +7,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.plan.home import Home
 
 CHECKOUT = Path(__file__).resolve().parents[1]
+
+
+def lacks(what):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 
 def examples(usual):
@@ -57,6 +63,15 @@ class Lab:
 
     def hlab(self, *arguments, **options):
         return self.run(sys.executable, "-m", "hadoop_lab", *arguments, **options)
+
+    def shell(self, folder, **variables):
+        """Types lines into a shell that has had eval "$(hlab env)"."""
+
+        def type_in(lines, env=None, **options):
+            bash = ["bash", "-eo", "pipefail", "-c", lines]
+            return self.run(*bash, cwd=folder, env=variables | (env or {}), **options)
+
+        return type_in
 
     def dfs(self, *arguments, **options):
         return self.run("hdfs", "dfs", *arguments, **options)

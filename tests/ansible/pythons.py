@@ -3,8 +3,7 @@
 import shutil
 
 from hadoop_lab.cluster.base.cache import Cache
-from tests.forms import lacks
-from tests.support import run
+from tests.support import lacks, run
 
 # The versions of Python and of ansible-core.
 RELEASES = {"oldest": ("=3.11", "==2.14.*"), "newest": ("", "")}

@@ -9,8 +9,7 @@ import os
 import shutil
 import subprocess
 
-from tests.forms import lacks
-from tests.support import run
+from tests.support import lacks, run
 
 WINDOWS_PORTS = "61000-65000"
 EACH_SIDE = """

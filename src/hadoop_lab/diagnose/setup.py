@@ -27,7 +27,11 @@ def damaged_plan(home: Home) -> Iterator[Finding]:
 
 def checks_of_up(evidence: Evidence) -> Iterator[Finding]:
     """Ports, memory, names, the site files and Docker's engine."""
-    yield from (Finding("cannot-start", it) for it in forms.cluster_in(evidence.home).faults())
+    cluster = forms.cluster_in(evidence.home)
+    try:
+        cluster.preflight()
+    except LabError as refusal:
+        yield from (Finding("cannot-start", it) for it in refusal.args)
 
 
 def another_hadoop(evidence: Evidence) -> Iterator[Finding]:

@@ -14,6 +14,7 @@ from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.forms.interface import PYTHON, Cluster
 from hadoop_lab.cluster.node import applications, hdfs_command, health, leases, web
 from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.inventory import after_a_restore
 from hadoop_lab.cluster.plan.node_plan import DATA_DIRS
 from hadoop_lab.cluster.plan.settings import Settings
 from hadoop_lab.cluster.plan.workers import MOST_ON_ONE_MACHINE
@@ -106,7 +107,8 @@ def _replace(cluster: Cluster, file: Path, manifest: archive.Manifest) -> None:
     settings = Settings.load(cluster.home)
     inventory, overrides = map(snapshot_settings.staying, (settings.inventory, settings.overrides))
     overrides = overrides.under(manifest.choices)
-    replace(settings, inventory=inventory, overrides=overrides).save(cluster.home)
+    hosts = after_a_restore(settings.hosts)
+    replace(settings, inventory=inventory, overrides=overrides, hosts=hosts).save(cluster.home)
     cluster.configure()
     journal.set_aside(cluster)  # on the workers that it has brought
     places, workers = folders.of(cluster), cluster.home.plan.workers

@@ -20,7 +20,7 @@ from hadoop_lab.cluster.forms.docker.cluster import Docker
 from hadoop_lab.cluster.forms.docker.engine import Engine
 from hadoop_lab.cluster.node import applications, web
 from tests import forms
-from tests.support import CHECKOUT, Lab, run
+from tests.support import CHECKOUT, Lab, lacks, run
 
 pytestmark = pytest.mark.slow
 
@@ -53,11 +53,7 @@ def containers():
 @pytest.fixture
 def sh(containers, tmp_path):
     (tmp_path / "my text.txt").write_text("to be or not to be\n")
-
-    def type_in(lines, **options):
-        return containers.run("bash", "-eo", "pipefail", "-c", lines, cwd=tmp_path, **options)
-
-    return type_in
+    return containers.shell(tmp_path)
 
 
 def inspected(containers):
@@ -279,7 +275,7 @@ def test_the_daemons_refuse_other_sites_through_the_gateway(containers):
 
 def test_another_account_is_turned_away(containers):
     if os.geteuid():
-        forms.lacks("root")
+        lacks("root")
 
     def answer(uid, host, port, *options):
         curl = ["curl", "-sS", "--noproxy", "*", "-HHost: localhost", *options]

@@ -16,7 +16,7 @@ from hadoop_lab.cluster.forms.docker import image
 from hadoop_lab.cluster.forms.docker.engine import Engine
 from hadoop_lab.errors import LabError
 from tests import forms
-from tests.support import Lab, run
+from tests.support import Lab, lacks, run
 
 RESOLVER = "/usr/lib/podman/aardvark-dns"
 
@@ -28,7 +28,7 @@ def test_an_engine_that_is_not_running_is_named(named_by, tmp_path, monkeypatch)
     monkeypatch.setenv("DOCKER_HOST", address)
     if named_by == "context":
         if not shutil.which("docker"):
-            forms.lacks("the docker command")
+            lacks("the docker command")
         monkeypatch.delenv("DOCKER_HOST")
         monkeypatch.delenv("DOCKER_CONTEXT", raising=False)
         run("docker", "context", "create", "mine", f"--docker=host={address}")
@@ -79,7 +79,7 @@ def podman(folder):
 @pytest.mark.slow
 def test_podman_runs_the_cluster(cache, monkeypatch):
     if os.geteuid() or not (shutil.which("podman") and os.path.exists(RESOLVER)):
-        forms.lacks("root, podman, netavark and aardvark-dns")
+        lacks("root, podman, netavark and aardvark-dns")
     with (
         forms.docker(),
         tempfile.TemporaryDirectory(prefix="hlab-test-") as folder,

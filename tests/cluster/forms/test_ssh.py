@@ -254,6 +254,19 @@ def test_a_worker_leaves_with_no_block_lost(machines, controller, expected):
     assert count(controller)[0] == expected
 
 
+def test_a_worker_that_missed_a_restore_returns_without_its_old_blocks(machines, controller):
+    controller.hlab("snapshot", "save", saved := machines.folder / "saved.zip")
+    controller.hlab("snapshot", "restore", "--yes", saved)
+    both, blocks = machines.inventory(WORKERS, **SETTINGS), state_folder(machines, "worker2")
+    refused = controller.hlab("up", "-i", both, check=False).stderr
+    assert "worker2 left the cluster before a snapshot was restored" in refused
+    assert f"delete {blocks}/hdfs/datanode or move it away" in refused
+    (blocks / "hdfs" / "datanode").rename(machines.home("worker2") / "old-blocks")
+    controller.hlab("up", "-i", both)
+    assert "datanode@worker2" in controller.hlab("blocks", "single").stdout
+    assert "missed_a_restore" not in controller.home.settings_file.read_text()
+
+
 def test_stop_and_destroy_need_no_inventory(machines, controller):
     controller.playbook("stop.yml")
     assert controller.hlab("status", check=False).returncode == 1

@@ -55,11 +55,7 @@ def running(made, options_for):
 @pytest.fixture
 def sh(form, tmp_path):
     (tmp_path / "my text.txt").write_text("to be or not to be\n")
-
-    def type_in(lines, **options):
-        return form.run("bash", "-eo", "pipefail", "-c", lines, cwd=tmp_path, **options)
-
-    return type_in
+    return form.shell(tmp_path)
 
 
 def status(form):

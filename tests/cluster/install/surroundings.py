@@ -7,8 +7,7 @@ import subprocess
 
 from hadoop_lab.cluster.base.network import is_listening
 from hadoop_lab.cluster.base.waiting import wait_until
-from tests.forms import lacks
-from tests.support import run
+from tests.support import lacks, run
 
 
 @contextlib.contextmanager

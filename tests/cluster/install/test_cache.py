@@ -41,7 +41,7 @@ def test_two_installers_fill_one_cache_at_once_with_no_network(copy):
     with ThreadPoolExecutor() as pool:
         first, second = pool.map(install_all, range(2))
     assert "True" in first + second
-    assert all(step.is_current(copy) for step in steps.STEPS.values())
+    assert not steps.due(copy)
     imports = "import pydoop.mapreduce.pipes as p; print(p.__file__)"
     assert run(copy.runtime / "bin" / "python", "-c", imports).stdout.startswith(str(copy.runtime))
 

@@ -14,7 +14,7 @@ import pytest
 from tests.cluster import mirrored
 from tests.cluster.install import surroundings
 from tests.cluster.install.student import Student
-from tests.forms import lacks
+from tests.support import lacks
 
 pytestmark = pytest.mark.slow
 

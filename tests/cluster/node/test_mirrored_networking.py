@@ -1,4 +1,7 @@
-"""The socket guard under a simulation of WSL2's mirrored networking."""
+"""The daemons' guard and Docker's relay judge callers alike, also under WSL2's mirrored networking.
+
+That mode is simulated.
+"""
 
 import contextlib
 import subprocess
@@ -18,6 +21,18 @@ for (print("listening"); orders.hasNextLine(); orders.nextLine()) {
   print(new java.util.Scanner(server.accept().getInputStream()).nextLine());
 }
 """
+RELAY = """
+import contextlib, socket, sys
+from hadoop_lab.cluster.forms.docker.relay import is_trusted
+server = socket.create_server(("127.0.0.1", 9000))
+print("listening", flush=True)
+for _ in sys.stdin:
+    while True:
+        with contextlib.suppress(OSError), server.accept()[0] as connection:
+            if is_trusted(connection):
+                print(connection.recv(99).decode(), end="", flush=True)
+                break
+"""
 CALLER = """
 import os, socket, struct, sys
 name, uid = sys.argv[1:]
@@ -35,8 +50,8 @@ sys.stdin.read()
 """
 
 
-@pytest.fixture
-def machine(cache, tmp_path):
+@pytest.fixture(params=["agent", "relay"])
+def machine(request, cache, tmp_path):
     """Linux, Windows, and a function that tells which of some callers is let in first."""
     (addresses := tmp_path / "addresses").write_text("listen 127.0.0.1\n")
     java = [cache.runtime / "bin/jrunscript", f"-J-javaagent:{cache.java / AGENT_JAR}={addresses}"]
@@ -55,7 +70,8 @@ def machine(cache, tmp_path):
             print(file=server.stdin, flush=True)
             return server.stdout.readline().strip()
 
-        server = start(*linux, *java, "-e", SERVER)
+        servers = {"agent": [*java, "-e", SERVER], "relay": [sys.executable, "-c", RELAY]}
+        server = start(*linux, *servers[request.param])
         yield linux, windows, first_let_in
 
 

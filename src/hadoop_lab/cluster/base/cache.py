@@ -81,6 +81,11 @@ class Cache:
         """Marks that all of this release's bundle has been installed."""
         return self.root / f"received-{_kit_fingerprint()}"
 
+    def locked_files(self) -> list[Path]:
+        """The runtime's archives and Hadoop's jars."""
+        archives = [self.downloads / package["fn"] for package in read_lock("conda")["runtime"]]
+        return archives + [self.jars / jar["file"] for jar in read_lock("hadoop")["jars"]]
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Hold the cache against other installers."""

@@ -15,11 +15,10 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from hadoop_lab.cluster.base import hardware, network, processes
-from hadoop_lab.cluster.base.folders import entries, folder, holds_data, text_of
+from hadoop_lab.cluster.base.folders import HomeFolders, entries, folder, holds_data, text_of
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"  # after the kit's own folders, a daemon's whole PATH
 PROGRAMS = ("/bin/bash", "setsid")  # YARN starts every container with them
-PLAN_PARTS = {"home", "is_controller", "storage", "site_files", "properties", "datanodes"}
 DEFAULT_STORAGE = {"dfs.namenode.name.dir": "namenode", "dfs.datanode.data.dir": "datanode"}
 
 
@@ -49,7 +48,7 @@ class Facts(TypedDict, total=False):
     home_entries: list[str]
     cache_entries: list[str]
     saved_settings: str
-    last_plan: dict[str, Any] | None
+    last_plan: dict[str, Any] | None  # for NodePlan.parse
     site_files: dict[str, str]
     filled_storage: dict[str, list[str]]
 
@@ -58,12 +57,14 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
     """`peers` are the cluster's nodes, and `port` is one that Hadoop will use on them."""
     if sys.platform != "linux":
         sys.exit(f"This host runs {platform.system()}, and a node needs Linux. Use: hlab up")
-    conf = home / "hadoop" / "etc" / "hadoop"
-    last_plan = parse_plan(text_of(home / "node.json"))
-    # In a copy of another cluster's folder, the plan's storage is still the original's.
-    storage = last_plan["storage"] if last_plan and last_plan["home"] == str(home) else {}
-    if not last_plan:
-        storage = {name: [str(home / "hdfs" / it)] for name, it in DEFAULT_STORAGE.items()}
+    places = HomeFolders(home)
+    try:
+        last_plan = json.loads(text_of(places.plan_file))
+        # In a copy of another cluster's folder, the plan's storage is still the original's.
+        storage = {**last_plan["storage"]} if last_plan["home"] == str(home) else {}
+    except (ValueError, TypeError, KeyError):
+        last_plan = None
+        storage = {name: [str(places.storage / it)] for name, it in DEFAULT_STORAGE.items()}
     return {
         "home": str(home),
         "cache": str(cache),
@@ -93,11 +94,11 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
         "foreign_ports": processes.foreign_ports(home),
         "home_entries": entries(home),
         "cache_entries": entries(cache),
-        "saved_settings": text_of(home / "hadoop-lab.json"),
+        "saved_settings": text_of(places.settings_file),
         "last_plan": last_plan,
         "site_files": {
             file.name: text_of(file)
-            for file in map(conf.joinpath, entries(conf))
+            for file in map(places.conf.joinpath, entries(places.conf))
             if file.suffix in (".xml", ".template")
         },
         "filled_storage": {
@@ -114,15 +115,6 @@ def _login() -> str:
         with contextlib.suppress(KeyError):
             return pwd.getpwuid(os.geteuid()).pw_name
     return ""
-
-
-def parse_plan(text: str) -> dict[str, Any] | None:
-    """None if node.json is missing or damaged. It is made from the settings, so nothing is lost."""
-    try:
-        plan = json.loads(text)
-    except ValueError:
-        return None
-    return plan if isinstance(plan, dict) and plan.keys() >= PLAN_PARTS else None
 
 
 def program() -> str:

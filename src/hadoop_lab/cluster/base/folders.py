@@ -16,7 +16,8 @@ FORMER_HOMES = {
     "darwin": "~/Library/Application Support/hadoop-lab",
     "win32": "${LOCALAPPDATA}/hadoop-lab/hadoop-lab",
 }
-SETTINGS_FILE = "hadoop-lab.json"
+SETTINGS_FILE, PLAN_FILE = "hadoop-lab.json", "node.json"
+RESTORE_CUT_SHORT = "A snapshot's restore was cut short. Get the earlier state back: hlab up"
 
 
 def folder(variable: str, named: str = "") -> Path:
@@ -64,7 +65,7 @@ class HomeFolders:
     def __init__(self, root: Path | None = None) -> None:
         self.root = root = root or folder("HLAB_HOME")
         self.settings_file = root / SETTINGS_FILE  # also marks the folder as the kit's
-        self.plan_file = root / "node.json"
+        self.plan_file = root / PLAN_FILE
         self.restore_journal = root / "restoring.json"
         self.hadoop = root / "hadoop"
         self.conf = self.hadoop / "etc" / "hadoop"

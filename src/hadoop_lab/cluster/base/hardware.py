@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -10,9 +11,7 @@ from typing import Any
 
 from hadoop_lab.cluster.base.folders import text_of
 
-NETWORK_FILE_SYSTEMS = (
-    *("nfs", "cifs", "smb", "afs", "ceph", "lustre", "gpfs", "beegfs", "fuse.", "9p", "virtiofs"),
-)
+NETWORK_FILE_SYSTEMS = re.compile(r"nfs|cifs|smb|afs|ceph|lustre|gpfs|beegfs|fuse\.|9p|virtiofs")
 
 
 def cores() -> int:
@@ -61,7 +60,7 @@ def place(path: Path) -> dict[str, str]:
     """Hosts share a folder if its entry is the same, and its disk is too or is empty."""
     existing = _existing(path)
     boot = text_of(Path("/proc/sys/kernel/random/boot_id")).strip()
-    is_remote = mount(path)["kind"].startswith(NETWORK_FILE_SYSTEMS)
+    is_remote = NETWORK_FILE_SYSTEMS.match(mount(path)["kind"])
     return {
         "entry": f"{existing.stat().st_ino}/{path.relative_to(existing)}",
         "disk": "" if is_remote else f"{boot} {existing.stat().st_dev}",

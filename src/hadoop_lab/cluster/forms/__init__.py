@@ -12,20 +12,18 @@ if TYPE_CHECKING:
     from hadoop_lab.cluster.forms.interface import Cluster
 
 
-def cluster_in(home: Home | None = None) -> "Cluster":
-    return _choose(home or Home(), wants_docker=False, has_inventory=False)
-
-
 def up(home: Home, options: Mapping[str, Any], inventory: Path | None = None) -> None:
-    """In the form that the cluster has, or else the one that hlab up's options ask for."""
     with lock_home(home.root):
-        _choose(home, bool(options.get("docker")), bool(inventory)).up(options, inventory)
+        cluster_in(home, bool(options.get("docker")), bool(inventory)).up(options, inventory)
 
 
-def _choose(home: Home, wants_docker: bool, has_inventory: bool) -> "Cluster":
+def cluster_in(
+    home: Home | None = None, wants_docker: bool = False, has_inventory: bool = False
+) -> "Cluster":
+    """In the form that it has, or else the one that hlab up's options ask for."""
     from hadoop_lab.cluster.plan.settings import Settings
 
-    settings = Settings.load(home)
+    settings = Settings.load(home := home or Home())
     if wants_docker or settings.docker or sys.platform != "linux":
         from hadoop_lab.cluster.forms.docker.cluster import Docker
 

@@ -13,7 +13,7 @@ from typing import Any
 from hadoop_lab import output
 from hadoop_lab.cluster.base import facts
 from hadoop_lab.cluster.base.cache import Cache
-from hadoop_lab.cluster.base.folders import folder
+from hadoop_lab.cluster.base.folders import RESTORE_CUT_SHORT, folder
 from hadoop_lab.cluster.forms.playbook import OPTIONS_VARIABLE
 from hadoop_lab.cluster.install import bundle, steps
 from hadoop_lab.cluster.node import files, layout, packages
@@ -36,9 +36,6 @@ def hosts(listed: list[inventory.Entry], named_home: str, named_cache: str) -> J
     nodes = list(filter(inventory.is_node, entries))
     controller = next(filter(inventory.is_controller, entries))["name"]
     homes = {entry["name"]: entry["vars"].get("hlab_home") for entry in saved}
-    start_fault = ""
-    if home.restore_journal.exists():
-        from hadoop_lab.cluster.node.storage import RESTORE_CUT_SHORT as start_fault
     return {
         "hosts": {entry["name"]: entry for entry in entries},
         "controller": controller,
@@ -47,7 +44,7 @@ def hosts(listed: list[inventory.Entry], named_home: str, named_cache: str) -> J
         "installed": {name: getattr(cache, name).name for name in ("runtime", "kit")},
         "peers": [inventory.known_as(it) for it in nodes if len(entries) > 1],
         "has_inventory": bool(listed),
-        "start_fault": start_fault,
+        "start_fault": RESTORE_CUT_SHORT if home.restore_journal.exists() else "",
         "facts_program": facts.program(),
     }
 
@@ -71,14 +68,18 @@ def plan(entries: list[inventory.Entry], looks: dict[str, Json], has_inventory: 
 
     controller, master = controller_of(machines), master_of(machines)
     home = Home(Path(controller.facts["home"]))
-    if Settings.loads(controller.facts["saved_settings"], home).docker:
+    former = Settings.loads(controller.facts["saved_settings"], home)
+    if former.docker:
         raise LabError(f"The cluster in {home.root} runs in Docker. Start it: hlab up")
+    found = {it.name: it.facts for it in machines}
+    if faults := inventory.stale_blocks(former.hosts, found):
+        raise LabError(*faults)
     options = json.loads(os.environ.get(OPTIONS_VARIABLE, "{}"))
     decision = decide(controller.facts, sys.executable, options, given, machines)
     for note in decision.notes:
         output.progress(note)
     ways = {name: it["way"] for name, it in looks.items()}
-    saved = inventory.to_save(entries, {it.name: it.facts for it in machines}, ways)
+    saved = inventory.to_save(entries, found, ways)
     settings = {controller.name: replace(decision.settings, hosts=saved)}
     nodes = {
         it.name: _node(it, decision.plans[it.name], settings.get(it.name, Settings()))

@@ -1,6 +1,7 @@
 """What every form of cluster can do. A form supplies the abstract methods; the rest follows."""
 
 import contextlib
+import functools
 import os
 import tarfile
 import tempfile
@@ -11,9 +12,11 @@ from pathlib import Path
 from typing import IO, Any, Literal, TypeVar
 
 from hadoop_lab import output
+from hadoop_lab.cluster.base.folders import PLAN_FILE, RESTORE_CUT_SHORT, SETTINGS_FILE, text_of
 from hadoop_lab.cluster.base.locking import lock_home
-from hadoop_lab.cluster.node import health, steps, storage
+from hadoop_lab.cluster.node import health, steps
 from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.settings import Settings
 from hadoop_lab.errors import LabError
 
 Stream = IO[bytes] | None
@@ -33,7 +36,11 @@ class Cluster(ABC):
 
     @property
     def home(self) -> Home:
-        return Home(self.root)  # afresh, as the plan changes
+        return _home(self.root, text_of(self.root / PLAN_FILE))
+
+    @property
+    def settings(self) -> Settings:
+        return _settings(self.root, text_of(self.root / SETTINGS_FILE))
 
     @abstractmethod
     def up(self, options: Mapping[str, Any], inventory: Path | None = None) -> None:
@@ -49,10 +56,6 @@ class Cluster(ABC):
 
     @abstractmethod
     def destroy(self) -> None: ...
-
-    @abstractmethod
-    def faults(self) -> list[str]:
-        """Why `up` would refuse, as far as that can be seen quickly and with no change."""
 
     @abstractmethod
     def scratch(self, root: Path) -> "Cluster":
@@ -71,6 +74,9 @@ class Cluster(ABC):
         self, node: str, command: Sequence[str], stdin: Stream, stdout: IO[bytes], stderr: IO[bytes]
     ) -> int:
         """Run a command in a node's HLAB_HOME. The streams are real files or pipes."""
+
+    def preflight(self) -> None:  # noqa: B027
+        """Refuse as `up` would, as far as that can be seen quickly and with no change."""
 
     def is_here(self, node: str) -> bool:
         """Whether the node's HLAB_HOME is this very folder."""
@@ -94,8 +100,9 @@ class Cluster(ABC):
         is_restored: bool = False,
     ) -> list[str]:
         """Start some daemons and await some kinds of daemon, by default all. Says what changed."""
+        self._prepare_to_start()
         if self.home.restore_journal.exists() and not is_restored:
-            raise LabError(storage.RESTORE_CUT_SHORT)
+            raise LabError(RESTORE_CUT_SHORT)
         step = "start_restored" if is_restored else "start"
         with lock_home(self.root):
             master, *others = self.nodes()
@@ -163,6 +170,9 @@ class Cluster(ABC):
         with self._piped(self.node_of(daemon), command, "rb") as pipe:
             yield from pipe
 
+    def _prepare_to_start(self) -> None:  # noqa: B027
+        """For a form whose nodes must themselves be started."""
+
     def _step_where(self, daemons: Collection[str], nodes: Iterable[str], step: str) -> list[str]:
         def names(node: str) -> list[str]:
             return [on_its_node(name) for name in daemons if self.node_of(name) == node]
@@ -207,6 +217,11 @@ class Cluster(ABC):
 
 def on_its_node(daemon: str) -> str:
     return daemon.partition("@")[0]
+
+
+# Playbooks rewrite these files while a command runs, so each is parsed once for each content.
+_home = functools.lru_cache(1)(lambda root, content: Home(root))
+_settings = functools.lru_cache(1)(lambda root, content: Settings.load(Home(root)))
 
 
 def _pipe() -> tuple[IO[bytes], IO[bytes]]:

@@ -7,11 +7,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
+from hadoop_lab.cluster.base import facts
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.base.locking import lock_home
 from hadoop_lab.cluster.forms import playbook
 from hadoop_lab.cluster.forms.interface import Cluster, Stream
 from hadoop_lab.cluster.node import steps
+from hadoop_lab.cluster.plan import decide
 from hadoop_lab.cluster.plan.home import CONTAINER_MARK
 from hadoop_lab.cluster.plan.topology import THIS_MACHINE
 from hadoop_lab.errors import LabError
@@ -41,17 +43,10 @@ class OneMachine(Cluster):
             if self.home.settings_file.exists():
                 steps.run(self.home, "destroy", ())
 
-    def faults(self) -> list[str]:
-        from hadoop_lab.cluster.base import facts
-        from hadoop_lab.cluster.plan.decide import decide
-
+    def preflight(self) -> None:
         is_a_node = self.home.plan_file.exists() and self.home.plan.is_networked
-        try:
-            if not (is_a_node or os.environ.get(CONTAINER_MARK)):
-                decide(facts.gather(self.root, Cache().root), sys.executable, {})
-        except LabError as refusal:
-            return list(refusal.args)
-        return []
+        if not (is_a_node or os.environ.get(CONTAINER_MARK)):
+            self._decide({})
 
     def scratch(self, root: Path) -> Cluster:
         return OneMachine(root)
@@ -76,15 +71,15 @@ class OneMachine(Cluster):
     def is_here(self, node: str) -> bool:
         return True
 
+    def _decide(self, options: Mapping[str, Any]) -> decide.Decision:
+        return decide.decide(facts.gather(self.root, Cache().root), sys.executable, options)
+
     def _is_applied(self, options: Mapping[str, Any]) -> bool:
         """Whether the playbook would write nothing."""
-        from hadoop_lab.cluster.base import facts
         from hadoop_lab.cluster.install import steps as install
         from hadoop_lab.cluster.node import files, layout
-        from hadoop_lab.cluster.plan.decide import decide
 
         playbook.refuse_in_a_container()
-        found = facts.gather(self.root, (cache := Cache()).root)
-        decision = decide(found, sys.executable, options)
+        decision = self._decide(options)
         entries = layout.entries(decision.plan, decision.settings.dumps())
-        return not (decision.notes or install.due(cache) or files.reconcile(entries, check=True))
+        return not (decision.notes or install.due(Cache()) or files.reconcile(entries, check=True))

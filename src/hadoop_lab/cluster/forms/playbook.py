@@ -68,9 +68,8 @@ def run(
             env=os.environ | environment,
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
-            pass_fds=list(
-                locking.held.values()
-            ),  # should hlab be killed, the next one waits for this run
+            # Should hlab be killed, the next one waits for this run.
+            pass_fds=list(locking.held.values()),
         )
         if ended.returncode:
             faults = dict.fromkeys(map(json.loads, errors.read_text().splitlines()))

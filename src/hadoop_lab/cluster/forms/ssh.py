@@ -11,7 +11,6 @@ from hadoop_lab.cluster.forms import playbook
 from hadoop_lab.cluster.forms.interface import PYTHON, Cluster, Stream
 from hadoop_lab.cluster.forms.one_machine import OneMachine
 from hadoop_lab.cluster.plan import inventory as entries
-from hadoop_lab.cluster.plan.settings import Settings
 from hadoop_lab.errors import LabError
 
 _OPTIONS = {"ansible_port": "-p", "ansible_user": "-l", "ansible_ssh_private_key_file": "-i"}
@@ -39,9 +38,6 @@ class Ssh(Cluster):
         with lock_home(self.root):
             playbook.run(self.home, "destroy.yml", variables={"hlab_confirm": "yes"})
             OneMachine(self.root).destroy()
-
-    def faults(self) -> list[str]:
-        return []  # only the playbook looks at other hosts
 
     def scratch(self, root: Path) -> Cluster:
         return OneMachine(root)
@@ -79,4 +75,4 @@ class Ssh(Cluster):
         return subprocess.call(ssh, stdin=stdin or subprocess.DEVNULL, stdout=stdout, stderr=stderr)
 
     def _hosts(self) -> dict[str, entries.Entry]:
-        return {entry["name"]: entry for entry in Settings.load(self.home).hosts}
+        return {entry["name"]: entry for entry in self.settings.hosts}

@@ -11,8 +11,8 @@ import sys
 import zipfile
 from pathlib import Path
 
-from hadoop_lab import assets, output
-from hadoop_lab.cluster.base.cache import Cache, kit_files, read_lock
+from hadoop_lab import output
+from hadoop_lab.cluster.base.cache import Cache, kit_files
 from hadoop_lab.cluster.base.digests import sha256
 from hadoop_lab.cluster.install import seals, steps, unpack, wheels
 from hadoop_lab.errors import LabError
@@ -50,21 +50,14 @@ def install(file: Path, cache: Cache) -> None:
 
 def _write(cache: Cache) -> None:
     output.progress(f"Writing {cache.bundle}")
-    cached = [
-        *(cache.downloads / package["fn"] for package in read_lock("conda")["runtime"]),
-        *(cache.jars / jar["file"] for jar in read_lock("hadoop")["jars"]),
-        *(
-            file
-            for built in (cache.wheels, cache.hlab_wheels, cache.java)
-            for file in built.iterdir()
-        ),
-    ]
+    built = (cache.wheels, cache.hlab_wheels, cache.java)
+    cached = cache.locked_files() + [file for folder in built for file in folder.iterdir()]
     members = {os.path.relpath(file, cache.root): file for file in cached}
     members |= {f"{cache.kit.name}/{name}": file for name, file in kit_files().items()}
     with cache.scratch() as scratch:
         # Nearly all of it is compressed already.
         with zipfile.ZipFile(scratch / "bundle", "w", strict_timestamps=False) as archive:
-            archive.write(assets.PACKAGE / "cluster" / "install" / "unpack.py", "__main__.py")
+            archive.write(unpack.__file__, "__main__.py")
             archive.writestr(
                 unpack.CHECKSUMS, json.dumps({n: sha256(f) for n, f in members.items()})
             )

@@ -104,16 +104,9 @@ def _trust_options(cache: Cache, store: Path) -> str:
     """This JDK ignores the system's certificates, so hand them to it."""
     if not (bundle := mirrors.ca_bundle()):
         return ""
+    script = ["-e", PEM_TO_KEY_STORE, "-f", os.devnull]
     programs.run(
-        [
-            cache.runtime / "bin" / "jrunscript",
-            "-e",
-            PEM_TO_KEY_STORE,
-            "-f",
-            os.devnull,
-            bundle,
-            store,
-        ],
+        [cache.runtime / "bin" / "jrunscript", *script, bundle, store],
         env=runtime.environment(cache),
         failure=f"Could not read the certificate authorities in {bundle}:",
     )

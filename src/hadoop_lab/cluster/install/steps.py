@@ -1,35 +1,27 @@
 """The install, as steps that the playbook runs in this order. Each can run again harmlessly."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import jars, java, runtime, wheels
 
-
-class Step(NamedTuple):
-    is_current: Callable[[Cache], bool]
-    install: Callable[[Cache], None]
-
-
+# Whether each is current, and what makes it so.
 STEPS = {
-    "runtime": Step(runtime.is_linked, runtime.link),
-    "jars": Step(jars.is_current, jars.install),
-    "wheels": Step(wheels.is_current, wheels.install),
-    "packages": Step(runtime.is_filled, runtime.fill),
-    "java": Step(java.is_current, java.install),
+    "runtime": (runtime.is_linked, runtime.link),
+    "jars": (jars.is_current, jars.install),
+    "wheels": (wheels.is_current, wheels.install),
+    "packages": (runtime.is_filled, runtime.fill),
+    "java": (java.is_current, java.install),
 }
 
 
 def ensure(cache: Cache, name: str, *, check: bool = False) -> bool:
     """Run a step if it is due, and tell whether it was."""
-    step = STEPS[name]
-    if step.is_current(cache):
+    is_current, install = STEPS[name]
+    if is_current(cache):
         return False
     if not check:
         with cache.writing():
-            if not step.is_current(cache):  # another installer may have done it meanwhile
-                step.install(cache)
+            if not is_current(cache):  # another installer may have done it meanwhile
+                install(cache)
     return True
 
 
@@ -39,4 +31,4 @@ def ensure_all(cache: Cache) -> None:
 
 
 def due(cache: Cache) -> list[str]:
-    return [name for name, step in STEPS.items() if not step.is_current(cache)]
+    return [name for name in STEPS if ensure(cache, name, check=True)]

@@ -17,7 +17,7 @@ from hadoop_lab.errors import LabError
 
 @click.command()
 @click.argument("root", type=click.Path(resolve_path=True, path_type=Path))
-@click.argument("step", type=click.Choice([name for name in vars(steps.Steps) if name[0] != "_"]))
+@click.argument("step")
 @click.argument("arguments", nargs=-1)
 @click.option("--check", type=bool, default=False)
 @click.option("--new-plan", is_flag=True, help="A check has not written it, so it is on stdin.")

@@ -1,7 +1,7 @@
 """The one sequence that brings a node up, for hlab, the roles, the sbin scripts and the image.
 
 Every node starts, the master first, and then every node awaits the cluster. `only` narrows either
-half to some daemons or kinds of daemon.
+half to some daemons, groups or kinds of daemon.
 """
 
 import contextlib
@@ -12,18 +12,13 @@ from hadoop_lab.cluster.node.usability import Usability
 from hadoop_lab.cluster.plan.home import Home
 
 
-def chosen(home: Home, only: Collection[str]) -> list[str]:
-    """The daemons of this node that are named in `only`, or whose group is."""
-    return [
-        name for name, it in home.plan.daemons.items() if not only or {name, it.group} & {*only}
-    ]
-
-
 def start(
     home: Home, only: Collection[str] = (), *, may_format: bool = True, check: bool = False
 ) -> list[str]:
     """Returns a line about each change."""
-    names, changes = chosen(home, only), []
+    planned = home.plan.daemons.items()
+    names = [name for name, it in planned if not only or {name, it.group} & {*only}]
+    changes = []
     if "namenode" in names:
         if may_format and storage.format_once(home, check=check):
             changes.append("Formatted HDFS")

@@ -59,7 +59,9 @@ def is_running(home: Home) -> bool:
 
 
 def stop(home: Home, names: Collection[str]) -> bool:
-    """With the last daemon, the supervisor goes too. Tells whether any of them was running."""
+    """By default all. With the last, the supervisor goes too. Tells whether any was running."""
+    if not names:
+        return stop_all(home)
     supervisor = Supervisor(home)
     alive = {name for name, it in supervisor.processes().items() if it.is_alive} - {RESIDENT}
     if alive and alive.issubset(names):

@@ -29,29 +29,29 @@ OVERLAY_SCRIPTS = {"pip": "pip", "pip3": "pip", "pytest": "pytest", "hdfscli": "
 def entries(plan: NodePlan, settings: str) -> list[files.Entry]:
     home = Home(Path(plan.home))
     home.plan = plan
-    generated = role_files.site_files(plan) | role_files.node_files(plan)
-    # Tutorials copy this template over the file, which must change nothing.
-    generated[home.conf / "mapred-site.xml.template"] = generated[home.conf / "mapred-site.xml"]
-    generated[home.hadoop / "libexec" / "launcher"] = role_files.LAUNCHER.read_text("utf-8")
     own = [
         *map(files.folder, (home.logs, home.run, home.tmp)),
         files.link(home.runtime, plan.built.runtime),
         files.link(home.kit / "hadoop_lab", plan.built.package),
-        *(files.file(path, text) for path, text in generated.items()),
-        *(files.file(path, text, keep=".*") for path, text in role_files.users_files(plan).items()),
+        files.file(home.hadoop / "libexec" / "launcher", role_files.LAUNCHER.read_text("utf-8")),
+        *configuration(plan),
+        *tools(home),
     ]
     return [
         files.folder(home.root, 0o700),
         # First: it marks the folder as the kit's, and holds any hand edits to the site files.
         files.file(home.settings_file, settings),
-        *_with_folders(home, own + _tools(home)),
+        *with_folders(home, own),
         files.file(home.plan_file, plan.dumps()),  # last: it records that the rest is in place
     ]
 
 
-def link(home: Home) -> None:
-    """The part that needs no template: the jars, the launchers and the jobs' Python."""
-    files.reconcile(_with_folders(home, _tools(home)))
+def configuration(plan: NodePlan) -> list[files.Entry]:
+    generated = role_files.site_files(plan) | role_files.node_files(plan)
+    return [
+        *(files.file(path, text) for path, text in generated.items()),
+        *(files.file(path, text, keep=".*") for path, text in role_files.users_files(plan).items()),
+    ]
 
 
 def hdfscli_settings(home: Home) -> str:
@@ -78,12 +78,13 @@ def _web_pages(jars: Path, pages: Path) -> files.Entry:
     return files.unzipped(pages, jars / jar["file"])
 
 
-def _with_folders(home: Home, listed: list[files.Entry]) -> list[files.Entry]:
+def with_folders(home: Home, listed: list[files.Entry]) -> list[files.Entry]:
     parents = {parent for it in listed for parent in Path(it["path"]).parents}
     return [*map(files.folder, sorted(parents - {home.root, *home.root.parents})), *listed]
 
 
-def _tools(home: Home) -> list[files.Entry]:
+def tools(home: Home) -> list[files.Entry]:
+    """The jars, the launchers and the jobs' Python."""
     blank = "x" * job_token.PASSWORD_BYTES
     any_token = re.escape(job_token.token_file(blank.encode()).decode())
     token = job_token.generate().decode(errors="surrogateescape")

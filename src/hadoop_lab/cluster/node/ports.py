@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from hadoop_lab import output
 from hadoop_lab.cluster.base.processes import listening_ports
 from hadoop_lab.cluster.base.waiting import wait_until
+from hadoop_lab.cluster.plan.addresses import MOVE_THE_PORTS
 from hadoop_lab.errors import LabError
 
 CLOSED_CONNECTION_SECONDS = 65
@@ -40,7 +41,4 @@ def _reserve(holder: socket.socket, address: str, port: int) -> None:
         output.progress(f"Waiting up to a minute for a connection to let go of port {port}")
         if wait_until(bind, CLOSED_CONNECTION_SECONDS, interval=0.25):
             return
-    raise LabError(
-        f"Another program holds port {port}. "
-        "Stop it, or move this cluster's ports: hlab up --port-offset 100"
-    )
+    raise LabError(f"Another program holds port {port}. {MOVE_THE_PORTS}")

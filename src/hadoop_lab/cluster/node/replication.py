@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hadoop_lab import output
+from hadoop_lab.cluster.base.folders import text_of
 from hadoop_lab.cluster.base.waiting import wait_while_moving
 from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.plan.home import Home
@@ -32,9 +33,8 @@ def follow(home: Home, workers: int) -> bool:
 
 def recorded_workers(home: Home) -> int | None:
     """How many workers the files' replication was last fitted to."""
-    record = home.storage / RECORD
-    text = record.read_bytes().strip() if record.exists() else b""
-    return int(text) or None if text.isdigit() else None
+    text = text_of(home.storage / RECORD).strip()
+    return int(text) or None if text.isdecimal() else None
 
 
 def wait_for_copies(home: Home) -> None:

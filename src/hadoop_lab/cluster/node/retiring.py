@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from hadoop_lab import output
+from hadoop_lab.cluster.base.folders import text_of
 from hadoop_lab.cluster.base.waiting import wait_while_moving
 from hadoop_lab.cluster.node import hdfs_command, health, replication, web
 from hadoop_lab.cluster.node.replication import STALL_SECONDS
@@ -72,7 +73,7 @@ def _file(home: Home) -> Path:
 
 
 def _lines(home: Home) -> list[str]:
-    return _file(home).read_text(errors="replace").splitlines() if _file(home).is_file() else []
+    return text_of(_file(home)).splitlines()
 
 
 def _retired(home: Home) -> set[str]:

@@ -5,14 +5,13 @@ import shutil
 from pathlib import Path
 
 from hadoop_lab.cluster.base import programs
-from hadoop_lab.cluster.base.folders import holds_data
+from hadoop_lab.cluster.base.folders import RESTORE_CUT_SHORT, holds_data
 from hadoop_lab.cluster.node.supervisor import Supervisor
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NAME_DIRS
 from hadoop_lab.errors import LabError
 
 SET_ASIDE = "before-restore"  # what a snapshot's restore calls the state that it replaces
-RESTORE_CUT_SHORT = "A snapshot's restore was cut short. Get the earlier state back: hlab up"
 
 
 def format_once(home: Home, *, check: bool = False) -> bool:
@@ -24,8 +23,7 @@ def format_once(home: Home, *, check: bool = False) -> bool:
         return False
     if any(names[0].glob(f"{SET_ASIDE}*")):
         raise LabError(RESTORE_CUT_SHORT)
-    everywhere = map(Path, home.plan.all_storage)
-    if filled := [str(path) for path in everywhere if holds_data(path)]:
+    if filled := [path for path in home.plan.all_storage if holds_data(Path(path))]:
         raise LabError(
             f"The NameNode's image is missing from {names[0]}, but there is HDFS data in "
             f"{', '.join(filled)}. Formatting would lose it, so nothing was changed. Put the "

@@ -6,6 +6,7 @@ from urllib.parse import unquote, urlsplit
 from hadoop_lab.errors import LabError
 
 NAMENODE_DEFAULT_PORT = 8020
+MOVE_THE_PORTS = "Stop it, or move this cluster's ports: hlab up --port-offset 100"
 CONTAINER_FOLDERS = ("yarn.nodemanager.local-dirs", "yarn.nodemanager.log-dirs")
 NAMES_A_HOST = re.compile(
     r"fs\.defaultFS|(dfs|yarn|mapreduce)\..*([.-]address|\.hostname|bind-host)"

@@ -19,15 +19,17 @@ LOGIN_VARIABLES = ("HADOOP_USER_NAME", "JAVA_TOOL_OPTIONS", "USER")
 class Home(HomeFolders):
     @cached_property
     def plan(self) -> NodePlan:
+        if plan := self.last_plan():
+            return plan
+        if not self.plan_file.exists():
+            raise LabError(f"There is no cluster in {self.root}. Make one: hlab up")
+        raise LabError(f"{self.plan_file} is damaged. Write it again: hlab up")
+
+    def last_plan(self) -> NodePlan | None:
         try:
-            plan = NodePlan.parse(json.loads(self.plan_file.read_bytes()))
-        except FileNotFoundError:
-            raise LabError(f"There is no cluster in {self.root}. Make one: hlab up") from None
-        except ValueError:
-            plan = None
-        if not plan:
-            raise LabError(f"{self.plan_file} is damaged. Write it again: hlab up")
-        return plan
+            return NodePlan.parse(json.loads(self.plan_file.read_bytes()))
+        except (FileNotFoundError, ValueError):
+            return None
 
     def require_job_python(self) -> str:
         if not (self.job_python.exists() or self.job_python.with_suffix(".exe").exists()):

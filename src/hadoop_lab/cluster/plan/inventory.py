@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hadoop_lab.cluster.base.facts import Facts
+from hadoop_lab.cluster.plan.node_plan import DATA_DIRS
 from hadoop_lab.cluster.plan.topology import THIS_MACHINE
 from hadoop_lab.errors import LabError
 
 # name, groups, and vars: Ansible's and the kit's variables for the host. Perhaps also choices, if
-# it has settings of its own, and own_folders, if it shares its home folder with another host.
+# it has settings of its own; own_folders, if it shares its home folder with another host; and
+# missed_a_restore, if it was retired when a snapshot was restored.
 Entry = dict[str, Any]
 
 CLIENTS, LEAVING, RETIRED = "hlab_clients", "hlab_leaving", "hlab_retired"
@@ -45,6 +47,21 @@ def to_save(
         else:
             saved.append(entry | {"groups": [RETIRED]})  # kept so that destroy finds its data
     return saved
+
+
+def after_a_restore(saved: Sequence[Entry]) -> list[Entry]:
+    return [it | {"missed_a_restore": True} if RETIRED in it["groups"] else it for it in saved]
+
+
+def stale_blocks(saved: Sequence[Entry], facts: Mapping[str, Facts]) -> list[str]:
+    """A fault for each returning worker whose blocks the restored HDFS could take for its own."""
+    return [
+        f"{it['name']} left the cluster before a snapshot was restored, so its blocks are of the "
+        f"HDFS before that. On that host, delete {folder} or move it away"
+        for it in saved
+        if it.get("missed_a_restore") and it["name"] in facts
+        for folder in facts[it["name"]]["filled_storage"].get(DATA_DIRS, ())
+    ]
 
 
 def is_controller(entry: Entry) -> bool:

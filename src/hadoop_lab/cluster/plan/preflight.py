@@ -160,10 +160,7 @@ def takeover_faults(home: Home, entries: Sequence[str]) -> Iterator[str]:
 
 
 def taken_ports(ports: Sequence[str]) -> str:
-    return (
-        f"Another program is listening on port {', '.join(ports)}. "
-        "Stop it, or move this cluster's ports: hlab up --port-offset 100"
-    )
+    return f"Another program is listening on port {', '.join(ports)}. {addresses.MOVE_THE_PORTS}"
 
 
 def _port_faults(plan: NodePlan, facts: Facts) -> Iterator[str]:

@@ -21,7 +21,9 @@ _TEMPLATES.filters["quote"] = shlex.quote
 
 def site_files(plan: NodePlan) -> dict[Path, str]:
     conf = Home(Path(plan.home)).conf
-    return {conf / name: _render("site.xml", plan, name) for name in plan.site_files}
+    texts = {conf / name: _render("site.xml", plan, name) for name in plan.site_files}
+    # Tutorials copy this template over the file, which must change nothing.
+    return texts | {conf / "mapred-site.xml.template": texts[conf / "mapred-site.xml"]}
 
 
 def node_files(plan: NodePlan) -> dict[Path, str]:

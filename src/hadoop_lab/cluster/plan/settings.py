@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
+from hadoop_lab.cluster.base.folders import text_of
 from hadoop_lab.cluster.plan import properties, users
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.workers import MOST_ON_ONE_MACHINE
@@ -103,8 +104,7 @@ class Settings:
 
     @classmethod
     def load(cls, home: Home) -> Self:
-        saved = home.settings_file
-        return cls.loads(saved.read_text("utf-8") if saved.exists() else "", home)
+        return cls.loads(text_of(home.settings_file), home)
 
     def dumps(self) -> str:
         return json.dumps({"format": FORMAT} | asdict(self), indent=2, sort_keys=True) + "\n"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from hadoop_lab.cluster.base.facts import Facts, parse_plan
+from hadoop_lab.cluster.base.facts import Facts
 from hadoop_lab.cluster.base.folders import entries, text_of
 from hadoop_lab.cluster.base.network import is_listening
 from hadoop_lab.cluster.forms.docker import CLIENT, GATEWAY, compose, plans, relay
@@ -56,10 +56,10 @@ def check(home: Home, engine: Engine, options: Mapping[str, Any]) -> Checked:
 
 def _facts(home: Home) -> Facts:
     """A cluster that has been planned is taken to have data."""
-    last = parse_plan(text_of(home.plan_file))
-    storage = last["storage"] if last else {}
+    last = home.last_plan()
+    storage = last.storage if last else {}
     return Facts(
-        last_plan=last,
+        last_plan=last.as_json() if last else None,
         site_files={file.name: text_of(file) for file in home.conf.glob("*.xml")},
         filled_storage={name: list(filter(_is_kept, paths)) for name, paths in storage.items()},
         foreign_ports=[],

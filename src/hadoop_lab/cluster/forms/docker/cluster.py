@@ -13,8 +13,6 @@ from typing import IO, Any
 
 from hadoop_lab import output
 from hadoop_lab.cluster.base.digests import fingerprint
-from hadoop_lab.cluster.base.facts import parse_plan
-from hadoop_lab.cluster.base.folders import text_of
 from hadoop_lab.cluster.base.locking import lock_home
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.forms.docker import (
@@ -35,7 +33,6 @@ from hadoop_lab.cluster.forms.docker.engine import Engine, Write
 from hadoop_lab.cluster.forms.interface import PYTHON, Cluster, Stream, on_its_node
 from hadoop_lab.cluster.node import health, removal
 from hadoop_lab.cluster.plan.node_plan import NodePlan
-from hadoop_lab.cluster.plan.settings import Settings
 from hadoop_lab.errors import LabError, MisuseError
 
 GATEWAY_SECONDS = 20
@@ -47,15 +44,14 @@ class Docker(Cluster):
 
     @cached_property
     def engine(self) -> Engine:
-        named = Settings.load(self.home).docker
-        return Engine(named or f"hadoop-lab-{fingerprint(str(self.root))[:6]}")
+        return Engine(self.settings.docker or f"hadoop-lab-{fingerprint(str(self.root))[:6]}")
 
     def up(self, options: Mapping[str, Any], inventory: Path | None = None) -> None:
         if inventory:
             raise MisuseError("A cluster is in Docker or on an inventory's hosts. Leave one out")
         with lock_home(self.root):
             checked = checks.check(self.home, self.engine, options)
-            former = (parse_plan(text_of(self.home.plan_file)) or {}).get("workers", 1)
+            former = last.workers if (last := self.home.last_plan()) else 1
             staying = checked.choices.workers or 1
             retired = self._retire(former, staying) if staying < former else []
             self._apply(checked)
@@ -68,16 +64,9 @@ class Docker(Cluster):
         with lock_home(self.root):
             self._apply(checks.check(self.home, self.engine, {}))
 
-    def start(
-        self,
-        daemons: Collection[str] = (),
-        awaited: Collection[str] | None = (),
-        *,
-        is_restored: bool = False,
-    ) -> list[str]:
+    def _prepare_to_start(self) -> None:
         if not self._is_configured:  # the containers may be stopped, or lack the user's edits
             self.configure()
-        return super().start(daemons, awaited, is_restored=is_restored)
 
     def step(self, node: str, name: str, *arguments: str) -> list[str]:
         is_stopped = name == "stop" and node not in self.engine.running()
@@ -100,18 +89,14 @@ class Docker(Cluster):
             self._remove_volumes(volumes)
             removal.delete(self.home)
 
-    def faults(self) -> list[str]:
-        try:
-            checks.check(self.home, self.engine, {})
-        except LabError as refusal:
-            return list(refusal.args)
-        return []
+    def preflight(self) -> None:
+        checks.check(self.home, self.engine, {})
 
     def scratch(self, root: Path) -> Cluster:
         return Docker(root)
 
     def nodes(self) -> list[str]:
-        return [MASTER, *plans.worker_names(Settings.load(self.home).overrides), CLIENT]
+        return [MASTER, *plans.worker_names(self.settings.overrides), CLIENT]
 
     def node_of(self, daemon: str) -> str:
         return daemon.partition("@")[2] or (CLIENT if daemon == "client" else MASTER)
@@ -155,7 +140,7 @@ class Docker(Cluster):
         home.settings_file.touch()  # first, since it marks the folder as the kit's
         for folder in (home.tmp, home.logs, home.run, home.conf):
             folder.mkdir(parents=True, exist_ok=True)
-        replace(Settings.load(home), overrides=checked.choices, docker=project).save(home)
+        replace(self.settings, overrides=checked.choices, docker=project).save(home)
         compose.up(home, project, name, plans.worker_names(checked.choices), checked.published)
         self._provision(checked)
         self._is_configured = True

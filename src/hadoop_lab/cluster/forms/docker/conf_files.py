@@ -32,25 +32,22 @@ def write_bytes(file: Path, content: bytes) -> None:
     new.replace(file)
 
 
-def take(home: Home, texts: Mapping[str, str]) -> None:
+def take(home: Home, texts: Mapping[str, str], *, with_site_files: bool) -> None:
     """In a container, make the folder hold these files and no other. Retired workers stay so."""
     from hadoop_lab.cluster.node.retiring import MARK
 
     wanted = dict(texts)
     for name, text in read(home).items():
         lines = wanted.get(name, "").splitlines()
-        if retired := [it for it in text.splitlines() if it.endswith(MARK) and it not in lines]:
+        if name.endswith("-site.xml") and name in home.plan.site_files and not with_site_files:
+            wanted[name] = text
+        elif retired := [it for it in text.splitlines() if it.endswith(MARK) and it not in lines]:
             wanted[name] = "".join(f"{line}\n" for line in lines + retired)
         elif name not in wanted:
             (home.conf / name).unlink()
     write({home.conf / name: text for name, text in wanted.items()})
 
 
-def _take_edits(home: Home, texts: dict[str, str]) -> None:
-    """The user's site files are the client's. Other nodes' name their own hosts and folders."""
-    own = {} if home.plan.is_controller else read(home)
-    take(home, texts | {name: text for name, text in own.items() if name.endswith("-site.xml")})
-
-
 if __name__ == "__main__":
-    _take_edits(Home(), json.load(sys.stdin))
+    # The user's site files are the client's. Other nodes' name their own hosts and folders.
+    take(here := Home(), json.load(sys.stdin), with_site_files=here.plan.is_controller)

@@ -44,20 +44,20 @@ def _start(role: str) -> None:
         )
     bring_up.start(home)
     # A cluster that is not usable keeps running, so that it can be fixed.
-    while fault := _fault(home):
-        output.error(fault)
-        (home.run / readiness.FAULT).write_text(fault, "utf-8")
+    while not _is_usable(home):
         time.sleep(RETRY_SECONDS)
     _mark_ready(home, [port for daemon in own.values() for port in daemon.ports.values()])
     output.progress("The cluster is usable.")
 
 
-def _fault(home: Home) -> str | None:
+def _is_usable(home: Home) -> bool:
     try:
         bring_up.await_usable(home)
     except LabError as fault:
-        return str(fault)
-    return None
+        output.error(str(fault))
+        (home.run / readiness.FAULT).write_text(str(fault), "utf-8")
+        return False
+    return True
 
 
 def _mark_ready(home: Home, ports: list[int]) -> None:

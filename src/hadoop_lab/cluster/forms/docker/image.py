@@ -8,7 +8,7 @@ import tarfile
 from pathlib import Path
 
 from hadoop_lab import output
-from hadoop_lab.cluster.base.cache import Cache, kit_files, read_lock
+from hadoop_lab.cluster.base.cache import Cache, kit_files
 from hadoop_lab.cluster.forms.docker.engine import Engine
 from hadoop_lab.errors import LabError
 
@@ -57,9 +57,5 @@ def _sources() -> dict[str, Path]:
 
 def _seed(cache: Cache) -> dict[str, Path]:
     """What the build need not download or compile, since this machine's cache holds it."""
-    files = [
-        *(cache.downloads / package["fn"] for package in read_lock("conda")["runtime"]),
-        *(cache.jars / jar["file"] for jar in read_lock("hadoop")["jars"]),
-        *sorted(cache.wheels.glob("*")),
-    ]
+    files = cache.locked_files() + sorted(cache.wheels.glob("*"))
     return {f"seed/{it.relative_to(cache.root).as_posix()}": it for it in files if it.is_file()}

@@ -15,8 +15,7 @@ import psutil
 from hadoop_lab import output
 from hadoop_lab.cluster.base import hardware
 from hadoop_lab.cluster.forms.docker import GATEWAY, conf_files, gateway, plans
-from hadoop_lab.cluster.node import layout
-from hadoop_lab.cluster.plan import role_files
+from hadoop_lab.cluster.node import files, layout
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.settings import Choices
 from hadoop_lab.errors import LabError
@@ -37,13 +36,11 @@ def provision(
         ports = plan.transfer_ports.items()
         plan = plan._replace(datanodes={name: f"{addresses[name]}:{it}" for name, it in ports})
     home = Home()
-    site_files = {file.name: text for file, text in role_files.site_files(plan).items()}
-    site_files["mapred-site.xml.template"] = site_files["mapred-site.xml"]
-    defaults = {file.name: text for file, text in role_files.users_files(plan).items()}
-    conf_files.take(home, defaults | dict(users_files) | site_files)
-    conf_files.write(role_files.node_files(plan) | {home.plan_file: plan.dumps()})
-    if plan.is_controller:
-        layout.link(home)  # which also renews the kit's own files in the volume of packages
+    home.plan = plan
+    conf_files.take(home, users_files, with_site_files=False)
+    # The image has the tools. The client renews them, for the volume of packages that all share.
+    listed = layout.configuration(plan) + (layout.tools(home) if plan.is_controller else [])
+    files.reconcile([*layout.with_folders(home, listed), files.file(home.plan_file, plan.dumps())])
     if role in (GATEWAY, plans.LONE_NODE):
         gateway.serve(home, address, relay)
     return home
