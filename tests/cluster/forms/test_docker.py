@@ -95,6 +95,30 @@ def test_a_command_ends_with_its_input_or_before_it(containers):
     assert cluster.run("client", ["true"], NOISE) == b""
 
 
+def test_a_launcher_takes_a_command_that_the_relay_has_started(containers):
+    def imports_docker():
+        listed = containers.dfs("-ls", "/", env={"PYTHONPROFILEIMPORTTIME": "1"})
+        assert "/user" in listed.stdout
+        return "docker.client" in listed.stderr.replace("forms.docker.client", "")
+
+    assert not imports_docker() and not imports_docker()
+    run("docker", "restart", containers.engine.name("client"))
+    assert imports_docker() and not imports_docker()
+    containers.hlab("up")
+
+
+def test_a_killed_launcher_takes_its_command_along(containers, tmp_path):
+    def is_running():
+        return "sleep(321)" in run("docker", "top", containers.engine.name("client")).stdout
+
+    command = ["python", "-c", "import time; time.sleep(321)"]
+    options = {"env": containers.env, "cwd": tmp_path, "stdin": subprocess.DEVNULL}
+    with subprocess.Popen(command, **options) as launcher:
+        assert wait_until(is_running, 30, interval=0.2)
+        launcher.kill()
+    assert wait_until(lambda: not is_running(), 30, interval=0.2)
+
+
 def test_files_of_this_machine_go_in_and_come_back(containers, sh, tmp_path):
     (tmp_path / "folder").mkdir()
     (tmp_path / "folder" / "noise").write_bytes(NOISE)

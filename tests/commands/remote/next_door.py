@@ -12,12 +12,12 @@ from hadoop_lab.commands.remote import launch
 class NextDoor:
     home, node_home = Home(), "/opt/lab/home"
 
-    def prepare(self, needs_cluster):
-        pass
+    def prepare(self, command, needs_cluster):
+        self.command = command
 
-    def execute(self, command, feed, stdout, stderr):
+    def execute(self, feed, stdout, stderr):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        node = subprocess.Popen([sys.executable, *command[1:]], cwd="/", **pipes)
+        node = subprocess.Popen([sys.executable, *self.command[1:]], cwd="/", **pipes)
 
         def write(content):
             node.stdin.write(content)

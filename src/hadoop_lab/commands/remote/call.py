@@ -20,6 +20,7 @@ ON_NODE = ("python", "-Im", "hadoop_lab.commands.remote.on_node")
 SIGNALS = [it for it in signal.Signals if it.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 PASSED = re.compile(r"(HADOOP|YARN|HDFS|MAPRED)_\w*(OPTS|USER\w*|LOGGER|HEAPSIZE\w*)|HLAB_RESIDENT")
 PATH_LISTS = ("HADOOP_CLASSPATH", "YARN_USER_CLASSPATH")
+CUT_SHORT = "The command was cut short on the cluster's client"
 SIGNAL_SECONDS = 1  # for its turn, behind files or input that the command does not read
 
 
@@ -29,11 +30,10 @@ class Client(Protocol):
     home: Home
     node_home: str
 
-    def prepare(self, needs_cluster: bool) -> None: ...
+    def prepare(self, command: Sequence[str], needs_cluster: bool) -> None:
+        """It may start the command, which does nothing until it is fed."""
 
-    def execute(
-        self, command: Sequence[str], feed: Callable[[Write], object], stdout: Write, stderr: Write
-    ) -> int: ...
+    def execute(self, feed: Callable[[Write], object], stdout: Write, stderr: Write) -> int: ...
 
 
 class Call:
@@ -81,7 +81,7 @@ class Call:
         is_data: bool = False,
     ) -> int:
         """`is_data` leaves the links in standard output as they are."""
-        self.client.prepare(needs_cluster)
+        self.client.prepare(ON_NODE, needs_cluster)
         os.umask(mask := os.umask(0o077))
         request: dict[str, object] = {"command": list(command), "umask": mask, "folder": None}
         if self.mirror.sent:
@@ -100,13 +100,13 @@ class Call:
             target=self._execute, args=(request, has_input, writing), daemon=True
         )
         executing.start()
-        status = 1
+        status = None
         with open(reading, "rb") as answers, contextlib.suppress(EOFError):
             status = self._follow(answers, is_data)
         self._is_over.set()
-        executing.join()
-        if self._faults:
-            raise self._faults[0]
+        if status is None:
+            executing.join()
+            raise self._faults[0] if self._faults else LabError(CUT_SHORT)
         self.mirror.finish()
         closed = [path for path, it in self.mirror.sent.items() if it.extent == mirror.CLOSED]
         if status and closed:
@@ -119,6 +119,7 @@ class Call:
 
     def _execute(self, request: object, has_input: bool, answers: int) -> None:
         def feed(write: Write) -> None:
+            write(f"{self.mirror.root}\n".encode())
             try:
                 self.mirror.send(write)
             except LabError as fault:
@@ -136,16 +137,17 @@ class Call:
             pipe.write(content)
             pipe.flush()
 
-        said, command = bytearray(), [*ON_NODE, self.mirror.root]
+        said = bytearray()
         with open(answers, "wb") as pipe:
             try:
-                if status := self.client.execute(command, feed, answer, said.extend):
+                if status := self.client.execute(feed, answer, said.extend):
                     cause = said[-2000:].decode(errors="replace").strip() or f"Its status: {status}"
-                    raise LabError(f"The command was cut short on the cluster's client. {cause}")
+                    raise LabError(f"{CUT_SHORT}. {cause}")
             except Exception as fault:
                 self._faults.append(fault)
 
-    def _follow(self, answers: IO[bytes], is_data: bool) -> int:
+    def _follow(self, answers: IO[bytes], is_data: bool) -> int | None:
+        """The exit status, once all that the command has changed is here."""
         root, status = self.mirror.root.encode() * bool(self.mirror.sent), 1
         printers = {
             messages.STDOUT: _Printer(sys.stdout, root, has_links=not is_data),
@@ -160,9 +162,11 @@ class Call:
                 (status,), self._write = message.details, None
                 for printer in printers.values():
                     printer.print(b"")
+            elif message.kind == messages.DONE:
+                return int(status)
             else:
                 self.mirror.receive(message, answers)
-        return int(status)
+        return None
 
     def _tell(self, kind: str, content: bytes = b"", *details: int, patience: float = -1) -> bool:
         if not (write := self._write) or not self._turn.acquire(timeout=patience):

@@ -6,10 +6,10 @@ from typing import IO, Any, NamedTuple
 
 Write = Callable[[bytes], object]
 
-# To the node. An empty INPUT is its end.
+# To the node, after a line that names the folder for the copies. An empty INPUT is its end.
 RUN, INPUT, SIGNAL, OUTPUT_CLOSED = "run", "input", "signal", "output closed"
-# From it.
-STDOUT, STDERR, STATUS, GONE = "stdout", "stderr", "status", "gone"
+# From it. DONE saves the wait for an engine to see that the node's end has exited.
+STDOUT, STDERR, STATUS, GONE, DONE = "stdout", "stderr", "status", "gone", "done"
 # Either way. An outline is a file with its size and time, but not its content.
 FOLDER, FILE, OUTLINE = "folder", "file", "outline"
 CHUNK = 1 << 18

@@ -19,7 +19,8 @@ KILL = 9  # signal.SIGKILL, which type checks for Windows do not know
 _in, _out = sys.stdin.buffer, sys.stdout.buffer
 
 
-def main(root: str) -> None:
+def main() -> None:
+    root = _in.readline().decode().strip()
     arriving, outlines = messages.received(_in), dict[object, str]()
     try:
         for message in arriving:
@@ -29,9 +30,13 @@ def main(root: str) -> None:
             path = _make(message)
             if message.kind == messages.OUTLINE:
                 outlines[_identity(os.lstat(path))] = path
+        else:
+            return
     finally:
         if os.path.exists(root):
             subprocess.call(["sh", "-c", 'chmod -R u+rwX "$0"; rm -rf "$0"', root])
+    messages.send(_out.write, messages.DONE)
+    _out.flush()
 
 
 def _make(message: Message) -> str:
@@ -70,7 +75,6 @@ def _serve(call: dict[str, Any], arriving: Iterator[Message], outlines: dict[obj
         _signal_all(child, KILL)
     messages.send(_out.write, messages.STATUS, b"", 128 - status if status < 0 else status)
     _send_changes(before, _look(call["writable"]), outlines)
-    _out.flush()
 
 
 def _obey(child: Any, arriving: Iterator[Message], is_unwanted: threading.Event) -> None:
@@ -157,7 +161,7 @@ def _send_changes(
 if __name__ == "__main__":
     with contextlib.suppress(EOFError, BrokenPipeError):  # the caller has died
         try:
-            main(sys.argv[1])
+            main()
         except PermissionError as fault:
             sys.exit(f"error: {fault}")
     os._exit(0)  # a thread is still reading the input

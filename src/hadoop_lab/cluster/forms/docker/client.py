@@ -1,11 +1,11 @@
 """The client container, as this machine's launchers use it. It stays light."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from hadoop_lab.cluster.forms.docker import CLIENT, GATEWAY, HOME, MASTER, conf_files
-from hadoop_lab.cluster.forms.docker.engine import NOT_RUNNING, Engine, Write
+from hadoop_lab.cluster.forms.docker import CLIENT, GATEWAY, HOME, MASTER, conf_files, standby
+from hadoop_lab.cluster.forms.docker.engine import NOT_RUNNING, Engine, Feed, Write, converse
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
@@ -16,8 +16,9 @@ class Client:
     def __init__(self, root: str, project: str) -> None:
         self.home, self._engine = Home(Path(root)), Engine(project)
 
-    def prepare(self, needs_cluster: bool) -> None:
-        running = self._engine.running()
+    def prepare(self, command: Sequence[str], needs_cluster: bool) -> None:
+        self._command, self._started = command, standby.take(self.home, command)
+        running = self._started[0] if self._started else list(self._engine.running())
         if needs_cluster and MASTER not in running:
             raise LabError(NOT_RUNNING)
         if CLIENT not in running:
@@ -25,10 +26,12 @@ class Client:
                 api.start(self._engine.name(CLIENT))
         self._send_edits({*running, CLIENT} - {GATEWAY})
 
-    def execute(
-        self, command: Sequence[str], feed: Callable[[Write], object], stdout: Write, stderr: Write
-    ) -> int:
-        return self._engine.execute(CLIENT, command, feed, stdout, stderr)
+    def execute(self, feed: Feed, stdout: Write, stderr: Write) -> int:
+        if not self._started:
+            return self._engine.execute(CLIENT, self._command, feed, stdout, stderr)
+        _, run, line = self._started
+        converse(line, standby.frames(line), feed, stdout, stderr)
+        return self._engine.status(run)
 
     def _send_edits(self, nodes: set[str]) -> None:
         """As on one machine, the next command sees them: hdfs dfsadmin -refreshNodes does."""

@@ -1,29 +1,25 @@
-"""The engine that the docker command would use. Launchers import this, so it stays light."""
+"""The engine that the docker command would use. Launchers import this, and mostly need no more."""
 
 import contextlib
 import os
 import socket
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
-
-import requests
-from docker.client import from_env
-from docker.context import ContextAPI
-from docker.errors import APIError, DockerException
-from docker.utils.socket import STDOUT, frames_iter
 
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.forms.docker import HOME
 from hadoop_lab.errors import LabError
 
 Write = Callable[[bytes], object]
+Feed = Callable[[Write], object]
 
 PROJECT_LABEL = "com.docker.compose.project"
 SERVICE_LABEL = "com.docker.compose.service"
 NOT_RUNNING = "The cluster's containers are not running. Start them: hlab up"
 # The package drops any output that arrives with the engine's headers, so commands await a line.
 _ON_CUE = ("sh", "-c", 'read _ && exec "$@"', "sh")
+STDOUT = 1  # the kind of a frame
 EXIT_SECONDS = 10  # the engine may close a command's output just before it has its status
 
 
@@ -36,6 +32,11 @@ class Engine:
 
     @contextlib.contextmanager
     def api(self) -> Iterator[Any]:
+        import requests
+        from docker.client import from_env
+        from docker.context import ContextAPI
+        from docker.errors import APIError, DockerException
+
         try:
             self._api = self._api or from_env().api
             yield self._api
@@ -69,42 +70,56 @@ class Engine:
         return [volume["Name"] for volume in found["Volumes"] or ()]
 
     def execute(
-        self,
-        service: str,
-        command: Sequence[str],
-        feed: Callable[[Write], object],
-        stdout: Write,
-        stderr: Write,
+        self, service: str, command: Sequence[str], feed: Feed, stdout: Write, stderr: Write
     ) -> int:
-        """In its HLAB_HOME. `feed` writes the input, in a thread that may outlast the command."""
-        with self.api() as api:
-            try:
+        from docker.utils.socket import frames_iter
+
+        run, stream, line = self.start(service, command)
+        with contextlib.closing(stream):
+            converse(line, frames_iter(line, tty=False), feed, stdout, stderr)
+        return self.status(run)
+
+    def start(self, service: str, command: Sequence[str]) -> tuple[str, Any, Any]:
+        """In its HLAB_HOME. Gives its id, the package's stream, and the connection under that."""
+        try:
+            with self.api() as api:
                 words = [*_ON_CUE, *command]
-                run = api.exec_create(self.name(service), words, stdin=True, workdir=HOME)
-            except APIError:
-                if service not in self.running():
-                    raise LabError(NOT_RUNNING) from None
-                raise
-            with contextlib.closing(api.exec_start(run, socket=True)) as stream:
-                line = getattr(stream, "_sock", stream)  # the package's wrapper cannot write
-                line.settimeout(None)
-                threading.Thread(target=_feed, args=(feed, line), daemon=True).start()
-                try:
-                    # The engine resets the line if the command has left some input unread.
-                    with contextlib.suppress(ConnectionResetError):
-                        for kind, content in frames_iter(line, tty=False):
-                            (stdout if kind == STDOUT else stderr)(content)
-                finally:
-                    _end_input(line)
+                run = api.exec_create(self.name(service), words, stdin=True, workdir=HOME)["Id"]
+                stream = api.exec_start(run, socket=True)
+        except LabError:
+            if service not in self.running():
+                raise LabError(NOT_RUNNING) from None
+            raise
+        line = getattr(stream, "_sock", stream)  # the package's wrapper cannot write
+        line.settimeout(None)
+        with contextlib.suppress(OSError):  # the command has ended
+            line.sendall(b"\n")
+        return run, stream, line
+
+    def status(self, run: str) -> int:
+        with self.api() as api:
             wait_until(lambda: not api.exec_inspect(run)["Running"], EXIT_SECONDS, interval=0.005)
             status = api.exec_inspect(run)["ExitCode"]
         return 1 if status is None else int(status)
 
 
-def _feed(feed: Callable[[Write], object], line: Any) -> None:
+def converse(
+    line: Any, frames: Iterable[tuple[int, bytes]], feed: Feed, stdout: Write, stderr: Write
+) -> None:
+    """`feed` writes the input, in a thread that may outlast the command."""
+    threading.Thread(target=_feed, args=(feed, line), daemon=True).start()
+    try:
+        # The engine resets the line if the command has left some input unread.
+        with contextlib.suppress(ConnectionResetError):
+            for kind, content in frames:
+                (stdout if kind == STDOUT else stderr)(content)
+    finally:
+        _end_input(line)
+
+
+def _feed(feed: Feed, line: Any) -> None:
     try:
         with contextlib.suppress(OSError):  # the command has ended
-            line.sendall(b"\n")
             feed(line.sendall)
     finally:
         _end_input(line)

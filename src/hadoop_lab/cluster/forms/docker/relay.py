@@ -19,7 +19,7 @@ from typing import Any
 
 from hadoop_lab.cluster.base.folders import text_of
 from hadoop_lab.cluster.base.processes import PROCESS_MARK, cluster_pids
-from hadoop_lab.cluster.forms.docker import GATEWAY
+from hadoop_lab.cluster.forms.docker import GATEWAY, standby
 from hadoop_lab.cluster.forms.docker.engine import Engine
 from hadoop_lab.cluster.forms.docker.gateway import Relay
 from hadoop_lab.cluster.node import ports
@@ -138,6 +138,8 @@ def main(file: str, *descriptors: str) -> None:
     for descriptor in descriptors:
         listener = socket.socket(fileno=int(descriptor))
         threading.Thread(target=_accept, args=(listener, given), daemon=True).start()
+    offering = Home(Path(file).parents[1]), Engine(given["project"])
+    threading.Thread(target=standby.serve, args=offering, daemon=True).start()
     # It ends with the gateway, whose port any account could then take to learn the secret.
     with contextlib.suppress(Exception), (engine := Engine(given["project"])).api() as api:
         api.wait(engine.name(GATEWAY))
