@@ -5,6 +5,7 @@ import tempfile
 import pytest
 
 from hadoop_lab.cluster.base.network import free_offset
+from hadoop_lab.cluster.node import steps
 from tests.ansible.runs import changed_tasks, differing_paths, playbook
 from tests.support import Lab
 
@@ -60,6 +61,13 @@ def test_a_restore_that_was_cut_short_keeps_it_from_starting(made):
         assert "restore was cut short" in playbook(made, "start.yml", check=False).stdout
     finally:
         made.home.restore_journal.unlink()
+
+
+def test_stopping_one_daemon(made):
+    def stop(check):
+        return steps.run(made.home, "stop", ["secondarynamenode"], check=check)[0]
+
+    assert list(map(stop, (True, False, True, False))) == ["changed", "changed", "ok", "ok"]
 
 
 def test_stopping_and_destroying(made):

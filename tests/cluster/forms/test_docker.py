@@ -20,6 +20,7 @@ from hadoop_lab.cluster.forms.docker.cluster import Docker
 from hadoop_lab.cluster.forms.docker.engine import Engine
 from hadoop_lab.cluster.node import applications, web
 from tests import forms
+from tests.ansible.runs import playbook
 from tests.support import CHECKOUT, Lab, lacks, run
 
 pytestmark = pytest.mark.slow
@@ -93,6 +94,12 @@ def test_a_command_ends_with_its_input_or_before_it(containers):
         said.seek(0)
         assert said.read() == b"/opt/lab/home\n"
     assert cluster.run("client", ["true"], NOISE) == b""
+
+
+@pytest.mark.parametrize("name", ["stop.yml", "destroy.yml"])
+def test_the_playbooks_leave_containers_to_hlab(containers, name):
+    refused = playbook(containers, name, "-e", "hlab_confirm=yes", check=False)
+    assert "runs in Docker" in refused.stdout and relay.state(containers.home)
 
 
 def test_a_launcher_takes_a_command_that_the_relay_has_started(containers):

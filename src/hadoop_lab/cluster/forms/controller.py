@@ -31,7 +31,9 @@ Json = dict[str, Any]
 def hosts(listed: list[inventory.Entry], named_home: str, named_cache: str) -> Json:
     """From the inventory's hosts to all the hosts of this run."""
     home, cache = Home(folder("HLAB_HOME", named_home)), Cache(folder("HLAB_CACHE", named_cache))
-    saved = Settings.load(home).hosts
+    if (settings := Settings.load(home)).docker:
+        raise LabError(f"The cluster in {home.root} runs in Docker. Use hlab up, down or destroy")
+    saved = settings.hosts
     entries = inventory.resolve(listed, saved)
     nodes = list(filter(inventory.is_node, entries))
     controller = next(filter(inventory.is_controller, entries))["name"]
@@ -68,11 +70,8 @@ def plan(entries: list[inventory.Entry], looks: dict[str, Json], has_inventory: 
 
     controller, master = controller_of(machines), master_of(machines)
     home = Home(Path(controller.facts["home"]))
-    former = Settings.loads(controller.facts["saved_settings"], home)
-    if former.docker:
-        raise LabError(f"The cluster in {home.root} runs in Docker. Start it: hlab up")
     found = {it.name: it.facts for it in machines}
-    if faults := inventory.stale_blocks(former.hosts, found):
+    if faults := inventory.stale_blocks(Settings.load(home).hosts, found):
         raise LabError(*faults)
     options = json.loads(os.environ.get(OPTIONS_VARIABLE, "{}"))
     decision = decide(controller.facts, sys.executable, options, given, machines)

@@ -54,8 +54,10 @@ def start_resident(home: Home) -> None:
         supervisor.start(RESIDENT)
 
 
-def is_running(home: Home) -> bool:
-    return bool(Supervisor(home).processes())
+def is_running(home: Home, names: Collection[str]) -> bool:
+    """Any of those daemons, or with none named, the supervisor."""
+    processes = Supervisor(home).processes()
+    return any(not names or (name in names and it.is_alive) for name, it in processes.items())
 
 
 def stop(home: Home, names: Collection[str]) -> bool:

@@ -14,7 +14,7 @@ def run(home: Home, step: str, words: Sequence[str], *, check: bool = False) -> 
         "start": lambda: bring_up.start(home, words, check=check),
         "start_restored": lambda: bring_up.start(home, words, may_format=False),
         "await_usable": lambda: bring_up.await_usable(home, words),
-        "stop": lambda: daemons.is_running(home) if check else daemons.stop(home, words),
+        "stop": lambda: (daemons.is_running if check else daemons.stop)(home, words),
         "retire": lambda: retiring.retire(home, words[1:], staying=int(words[0])),
         "pack": lambda: packages.pack(home),
         "unpack": lambda: packages.unpack(home),

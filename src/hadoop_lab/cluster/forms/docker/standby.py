@@ -41,7 +41,8 @@ def frames(line: socket.socket) -> Iterator[tuple[int, bytes]]:
 
 
 def serve(home: Home, engine: Engine) -> None:
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        return
     (home.run / SOCKET).unlink(missing_ok=True)
     spares: dict[bytes, tuple[str, Any, Any]] = {}
     with socket.create_server(str(home.run / SOCKET), family=socket.AF_UNIX) as listener:
