@@ -53,6 +53,13 @@ class Process(NamedTuple):
         return self.state in ("STARTING", "RUNNING")
 
 
+def _has_ended(process: psutil.Process) -> bool:
+    """Its mark goes with its first thread, but its ports only with its last."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
+    return True
+
+
 class Supervisor:
     def __init__(self, home: Home) -> None:
         self.home = home
@@ -117,15 +124,15 @@ class Supervisor:
 
     def end_leftovers(self) -> bool:
         """End every process that carries this cluster's mark, so never another program."""
-        found = False
+        found: set[psutil.Process] = set()
         for end in (psutil.Process.terminate, psutil.Process.kill):
             for pid in self._marked():
-                found = True
                 with contextlib.suppress(psutil.NoSuchProcess):
-                    end(psutil.Process(pid))
-            if wait_until(lambda: not self._marked(), seconds=5):
+                    found.add(process := psutil.Process(pid))
+                    end(process)
+            if wait_until(lambda: not self._marked() and all(map(_has_ended, found)), seconds=5):
                 break
-        return found
+        return bool(found)
 
     def shut_down(self) -> None:
         with contextlib.suppress(SupervisorError):  # end_leftovers() comes next
