@@ -67,6 +67,10 @@ def address_of(containers, name):
     return networks[containers.engine.project]["IPAddress"]
 
 
+def processes(containers, name):
+    return run("docker", "top", containers.engine.name(name), "-efww").stdout
+
+
 def starts(containers):
     return {name: it["State"]["StartedAt"] for name, it in inspected(containers).items()}
 
@@ -116,14 +120,14 @@ def test_a_launcher_takes_a_command_that_the_relay_has_started(containers):
 
 def test_a_killed_launcher_takes_its_command_along(containers, tmp_path):
     def is_running():
-        return "sleep(321)" in run("docker", "top", containers.engine.name("client")).stdout
+        return "sleep(321)" in processes(containers, "client")
 
     command = ["python", "-c", "import time; time.sleep(321)"]
     options = {"env": containers.env, "cwd": tmp_path, "stdin": subprocess.DEVNULL}
     with subprocess.Popen(command, **options) as launcher:
-        assert wait_until(is_running, 30, interval=0.2)
+        has_started = wait_until(is_running, 30, interval=0.2)
         launcher.kill()
-    assert wait_until(lambda: not is_running(), 30, interval=0.2)
+    assert has_started and wait_until(lambda: not is_running(), 30, interval=0.2)
 
 
 def test_files_of_this_machine_go_in_and_come_back(containers, sh, tmp_path):
@@ -212,7 +216,7 @@ def test_a_submission_has_limits_and_cannot_write_here(containers, sh, tmp_path)
     results = [row.split(",")[:2] for row in graded.splitlines()[1:]]
     assert results == [["greedy.py", "failed"], ["stuck.py", "timeout"], ["writer.py", "pass"]]
     assert "MemoryError" in graded and not (tmp_path / "planted").exists()
-    assert "submitter" not in run("docker", "top", containers.engine.name("client")).stdout
+    assert "submitter" not in processes(containers, "client")
 
 
 def test_failures_and_ctrl_c_reach_this_machine(containers, sh, tmp_path):
@@ -336,7 +340,7 @@ def test_edited_files_reach_the_nodes(containers, sh):
     core = conf / "core-site.xml"
     core.write_text(core.read_text().replace("hdfs://master", "hdfs://localhost"))
     assert "Saved your edit: fs.defaultFS" in containers.hlab("up").stderr
-    assert "-Dedited=yes" in run("docker", "top", containers.engine.name("worker3")).stdout
+    assert "-Dedited=yes" in processes(containers, "worker3")
     assert (conf / "dfs.exclude").read_text() == listed
     assert starts(containers) == before
     moved = containers.hlab("up", "-Ddfs.namenode.name.dir=/home/hadoop/names", check=False)
