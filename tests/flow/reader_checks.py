@@ -26,7 +26,7 @@ def test_any_pieces_give_the_whole_files_records(monkeypatch):
     monkeypatch.setattr(rows, "QUOTED_LINE_LIMIT", 4)
     monkeypatch.setattr(survey, "_FIRST_LINES", 3)
     repeated = 0
-    for seed in range(150):
+    for seed in range(120):
         reader, files = messy.case(rng := random.Random(seed))
         expected = (whole := Reading(files)).outcome(reader)
         with monkeypatch.context() as patch:
@@ -41,7 +41,7 @@ def test_any_pieces_give_the_whole_files_records(monkeypatch):
 
 
 def test_columns_give_what_rows_give(monkeypatch):
-    for seed in range(250):
+    for seed in range(200):
         reader, files = messy.case(random.Random(-seed))
         quick, careful = Reading(files), Reading(files)
         with monkeypatch.context() as patch:

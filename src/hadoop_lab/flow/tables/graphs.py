@@ -157,6 +157,9 @@ def _nodes(line: str, spaced: bool = False, keep_gaps: bool = False) -> list[str
     for piece in rest.split("\t"):
         separator = next((mark for mark in ";," if mark in piece), "," if spaced else " ")
         separator = "\t" if keep_gaps and "\t" in rest else separator
-        (cut,) = csv.reader([piece.strip()], delimiter=separator, skipinitialspace=True)
-        found += cut or [""]
+        if '"' in piece or "  " in piece:
+            (cut,) = csv.reader([piece.strip()], delimiter=separator, skipinitialspace=True)
+            found += cut or [""]
+        else:  # which is quicker
+            found += piece.strip().split(separator)
     return [cells.key(node.strip()) for node in found if keep_gaps or node.strip()]
