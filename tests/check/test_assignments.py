@@ -88,6 +88,11 @@ def test_a_new_assignment_passes_its_own_solution(installed, check, tmp_path, or
     assert json.loads((tmp_path / "results.json").read_text())["score"] == 10
 
 
+def test_the_results_may_go_beside_the_submissions(check, tmp_path):
+    hand_in(tmp_path, {"a.toml": CASE.encode(), "class/a.py": code(tmp_path, WORDS, SUM)})
+    assert check("class", "--assignment", "a.toml", "--results", ".").returncode == 0
+
+
 def test_options_files_order_and_tolerance(grade, tmp_path):
     scaled = """
     scale = flow.Option("scale", 1.0, "")

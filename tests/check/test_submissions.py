@@ -188,6 +188,8 @@ def test_a_link_brings_in_nothing_from_outside_its_folder(tmp_path, right):
         (tmp_path / "class" / "a" / name).symlink_to(target)
     unpacking.Unpacker().copy(tmp_path / "class" / "a", tmp_path / "copy")
     assert sorted(os.listdir(tmp_path / "copy")) == ["lib", "own.txt"]
+    hand_in(tmp_path, {"class/a/job.py": b"open('answer'), open('own.txt')"})
+    assert submissions.single(tmp_path / "class/a/job.py").parts.keys() == {"job.py", "own.txt"}
 
 
 @pytest.mark.parametrize(

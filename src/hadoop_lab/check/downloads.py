@@ -13,8 +13,8 @@ MOODLE = re.compile(
     r"(?P<who>(?P<name>.+?)(?:_(?P<id>\d+))?)_assignsubmission_[a-z]+_?(?P<file>.*)"
 )
 CANVAS = re.compile(
-    r"(?P<who>(?:(?P<name>[^\WA-Z]*?)_)??(?P<late>LATE_)?(?P<id>\d+|anon_[A-Za-z0-9]{5}))"
-    r"_(?:\d+_(?P<file>.+)|(?:text|link)\.html)"
+    r"(?P<who>(?:(?P<name>[^A-Z ]*?)_)??(?P<late>LATE_)?(?P<id>\d+|anon_[A-Za-z0-9]{5}))"
+    r"_(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 )
 CLASSROOM_ENDING = "-submissions"  # of the folder that gh classroom clone makes
 _SENT_AGAIN = re.compile(r"-\d+(?=\.(py|java)$)")  # as Canvas renames a second upload
@@ -63,8 +63,10 @@ def _moodle(entries: list[Path]) -> list[Submission]:
 def _canvas(entries: list[Path]) -> list[Submission]:
     groups = _by_student(CANVAS, list(filter(os.path.isfile, entries)))
     files = [entry for group in groups.values() for _, entry in group]
-    if len(groups) == 1 and sum(map(programs.could_be_whole, files)) > 1:
-        return []  # such as hw_1_2024_ann.py and hw_1_2024_bob.py
+    uploads = [it["upload"] for group in groups.values() for it, _ in group if it["upload"]]
+    is_one_with_many = len(groups) == 1 and sum(map(programs.could_be_whole, files)) > 1
+    if is_one_with_many or len(set(uploads)) < len(uploads):
+        return []  # such as hw_1_2024_a.py and hw_1_2024_b.py
     found = []
     for who, group in groups.items():
         parts = _parts([(_SENT_AGAIN.sub("", it["file"] or path.name), path) for it, path in group])
@@ -91,7 +93,7 @@ def _parts(named: list[tuple[str, Path]]) -> dict[str, Path]:
 
 
 def _streaming_pairs(entries: list[Path]) -> list[Submission]:
-    """Such as ann_mapper.py with ann_reducer.py."""
+    """Such as s01_mapper.py with s01_reducer.py."""
     groups: dict[str, list[tuple[str, Path]]] = {}
     for entry in filter(os.path.isfile, entries):
         if (role := programs.role_of(entry)) and not programs.could_be_whole(entry):

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import os
 import re
 import tempfile
 from collections.abc import Collection, Iterator, Mapping
@@ -103,11 +102,8 @@ class Grader:
             yield started[done], done.result()
 
     def _grade(self, submission: Submission, earlier: Mapping[str, Grade]) -> Grade:
-        # The solution may itself be what is graded.
-        own = {it for path in submission.parts.values() for it in _and_above(path)}
-        withheld = self.withheld - (own & set(_and_above(self.assignment.solution)))
         try:
-            with self._jobs(submission, withheld) as (jobs, files):
+            with self._jobs(submission, self.withheld) as (jobs, files):
                 return earlier.get(files) or Grade(self._verdicts(jobs), None, files)
         except _Refused as refusal:
             parts = len(self.assignment.cases) + len(self.assignment.requirements)
@@ -176,8 +172,12 @@ class Grader:
 
     def _verdicts_of_job(self, job: _Job) -> list[Verdict]:
         cases = self.assignment.cases
-        judged = self._cases.map(lambda case: self._judge(job, case), cases)
-        found = dict(zip((case.name for case in cases), judged, strict=True))
+        found: dict[str, tuple[Verdict, Run]] = {}
+        # The visible ones end first, so that no hidden case can signal its data to their feedback.
+        for is_visible in (True, False):
+            own = [case for case in cases if case.is_visible == is_visible]
+            judged = self._cases.map(lambda case: self._judge(job, case), own)
+            found |= dict(zip((case.name for case in own), judged, strict=True))
         met = []
         for requirement in self.assignment.requirements:
             verdict, usual = found[requirement.case]
@@ -187,7 +187,7 @@ class Grader:
                 met.append(
                     Verdict(WRONG, "", f"It counts once the case {requirement.case!r} passes")
                 )
-        return [verdict for verdict, _ in found.values()] + met
+        return [found[case.name][0] for case in cases] + met
 
     def _solved(self, job: _Job, case: Case) -> Case:
         if case.expected is not None:
@@ -234,7 +234,7 @@ class Grader:
 
     def _run(self, order: Order) -> Run:
         run = self.sandbox.run(order)
-        places = r"/(\d+(/input-\d+)?|run-\w+/tmp/runs/\w+/(job|task-\w+/work))/"
+        places = r"/(\d+(/input-\d+)?|run-\w+/tmp/run/(job|task-\w+/work))/"
         error = re.sub(
             rf"(file:)?{re.escape(self.sandbox.store)}{places}|-unpacked\b", "", run.error
         )
@@ -290,11 +290,6 @@ def _input_files(path: Path) -> list[Path]:
 def _order(program: Program, job: str, folder: str) -> Order:
     jar = [program.main.name] if program.kind == "java" else []  # unless it is compiled here
     return Order(program.kind, job, [folder], program.steps, program.main_class, jar)
-
-
-def _and_above(path: Path | None) -> list[Path]:
-    reals = [Path(os.path.realpath(path))] if path else []
-    return [level for real in reals for level in (real, *real.parents)]
 
 
 def _combined(run: Run) -> int:

@@ -20,6 +20,8 @@ from hadoop_lab.check.orders import HEADER_BYTES, MB, Order, Run
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
+PATIENCE_SECONDS = 600  # beyond a run's own time
+
 
 class SandboxError(LabError):
     """No fault of a submission's, so it ends the grading."""
@@ -77,7 +79,8 @@ class Sandbox:
     def run(self, order: Order) -> Run:
         core = self._idle_cores.get()
         try:
-            return Run(*self._ask({"order": order._replace(core=core)._asdict()})["run"])
+            request = {"order": order._replace(core=core)._asdict()}
+            return Run(*self._ask(request, seconds=order.limits.seconds)["run"])
         finally:
             self._idle_cores.put(core)
 
@@ -88,7 +91,9 @@ class Sandbox:
             self._server.stdin.close()
         self._server.wait()
 
-    def _ask(self, request: dict[str, Any], files: Iterable[tuple[Path, int]] = ()) -> Any:
+    def _ask(
+        self, request: dict[str, Any], files: Iterable[tuple[Path, int]] = (), seconds: float = 0
+    ) -> Any:
         answer = self._waiting[number := next(self._numbers)] = Future()
         header = json.dumps(request | {"number": number}).encode()
         with self._turn:
@@ -102,7 +107,12 @@ class Sandbox:
             except OSError as fault:
                 self._fault = self._fault or f"Cannot send files to the sandbox: {fault}"
                 raise SandboxError(self._fault) from None
-        return answer.result()
+        try:
+            return answer.result(seconds + PATIENCE_SECONDS)
+        except TimeoutError:
+            raise SandboxError(
+                "The sandbox does not answer. It may have run out of memory"
+            ) from None
 
     def _send(self, path: Path, size: int) -> None:
         with path.open("rb") as file:

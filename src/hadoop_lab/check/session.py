@@ -44,15 +44,15 @@ class Session:
             else:
                 gradebook.write_csv(gradebook.one_case_table(entries), sys.stdout)
 
-        rows = self._rows(named := submissions.locate(word), [])
-        with self._grader([named]) as grader:
+        rows = self._rows(named := submissions.locate(word))
+        with self._grader(named) as grader:
             return self._grade(grader, rows, {}, lambda *_: None, write)
 
     def grade_assignment(self, word: str, folder: Path | None) -> bool:
         """A class's results always go to a folder; one job's only if one is named."""
         from hadoop_lab.check import feedback, results, summary
 
-        rows = self._rows(named := submissions.locate(word), [folder or USUAL_RESULTS])
+        rows = self._rows(named := submissions.locate(word), folder or USUAL_RESULTS)
         if folder := folder or (USUAL_RESULTS if len(rows) > 1 else None):
             results.require_free(folder)
         saved = None
@@ -72,7 +72,7 @@ class Session:
             if folder:
                 output.progress(f"The gradebook, the summary and the feedback are in {folder}")
 
-        with self._grader([named], [folder] if folder else []) as grader:
+        with self._grader(named, folder) as grader:
             grader.solve()
             if folder:
                 saved = results.Results(folder, self.assignment.title, grader.fingerprint(), rows)
@@ -83,37 +83,37 @@ class Session:
     def write_handout(self, folder: Path) -> None:
         if folder.exists():
             raise LabError(f"{folder} already exists. Choose another name.")
-        if faults := self.assignment.leaks(folder):
-            raise LabError(*faults)
         if not any(case.is_visible for case in self.assignment.cases):
             raise LabError("Every case is hidden, so there is nothing to hand out")
-        with self._grader([]) as grader:
+        with self._grader(folder) as grader:
             handout.write(grader.solve(), folder)
         output.progress(f"Wrote {folder}. In it, students run:")
         output.result(f"  hlab check JOB --assignment {ASSIGNMENT_FILE}")
 
-    @property
-    def _secrets(self) -> list[Path]:
-        named = filter(None, (self.roster_file, self.table))
-        return [*self.assignment.answers, *self.assignment.hidden_paths, *named]
+    def _secrets(self, named: Path, results: Path | None) -> list[Path]:
+        """Apart from any that holds what is graded, as the solution's folder may."""
+        own = filter(None, (self.roster_file, self.table, results))
+        paths = [*self.assignment.answers, *self.assignment.hidden_paths, *own]
+        return [path for path in paths if not named.resolve().is_relative_to(path.resolve())]
 
-    def _rows(self, named: Path, more: list[Path]) -> list[Row]:
-        if faults := self.assignment.leaks(named):
-            raise LabError(*faults)
+    def _rows(self, named: Path, results: Path | None = None) -> list[Row]:
         students = roster.read(self.roster_file) if self.roster_file else None
         inputs = [path for case in self.assignment.cases for path in case.paths]
-        own = [*self._secrets, *inputs, *self.assignment.files, *more]
-        own = [path for path in own if not named.resolve().is_relative_to(path.resolve())]
+        own = [*self._secrets(named, results), *inputs, *self.assignment.files]
         return roster.rows(submissions.listed(named, own, self.scratch, self.is_one), students)
 
     @contextlib.contextmanager
-    def _grader(self, named: list[Path], more: list[Path] | None = None) -> Iterator[Grader]:
+    def _grader(self, named: Path, results: Path | None = None) -> Iterator[Grader]:
+        if faults := self.assignment.leaks(named):
+            raise LabError(*faults)
         (empty := self.scratch / "empty").mkdir()
         memory_mb = max(case.limits.memory_mb for case in self.assignment.cases)
-        secrets = [*self._secrets, *(more or ())]
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        secrets = self._secrets(named, results)
+        for stop in signal.Signals:
+            if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) != signal.SIG_IGN:
+                signal.signal(stop, signal.default_int_handler)
         with contextlib.closing(Sandbox(Home(), empty, memory_mb, self.wants_sandbox)) as sandbox:
-            sandbox.require_hidden([*secrets, *named, self.scratch])
+            sandbox.require_hidden([*secrets, named, self.scratch])
             with contextlib.closing(Grader(self.assignment, sandbox, self.scratch, secrets)) as it:
                 yield it
 

@@ -60,6 +60,8 @@ def single(named: Path) -> Submission:
     if named.suffix == ".py":
         files = job_files.gather(Request(str(named), ()))[1].items()
         needed |= {name: it for name, it in files if not programs.could_be_whole(it)}
+    top = named.parent.resolve()  # a link may lead anywhere
+    needed = {name: path for name, path in needed.items() if top in path.resolve().parents}
     return submission._replace(parts={**needed, **submission.parts})
 
 
@@ -81,7 +83,8 @@ def _is_a_class(folder: Path) -> bool:
     if not (folder.is_dir() and os.access(folder, os.R_OK)):
         return False
     is_clone = folder.name.endswith(downloads.CLASSROOM_ENDING)
-    return is_clone or any(map(downloads.is_download, os.listdir(folder)))
+    names = os.listdir(folder)
+    return is_clone or 2 * sum(map(downloads.is_download, names)) > len(names)
 
 
 def _opened(archive: Path, scratch: Path) -> Path:

@@ -4,12 +4,12 @@ The fork comes before the request is read. So this process, of which every submi
 never has another submission, a hidden case or an output in its memory.
 """
 
+import contextlib
 import fcntl
 import gc
 import json
 import os
 import shutil
-import signal
 import sys
 import tempfile
 import traceback
@@ -71,14 +71,12 @@ def _serve(wanted: str, store: Path, home: Home) -> None:
             answer["fault"] = f"Cannot run submissions in {store.parent}: {fault}"
         _answer(store, answer)
 
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while True:
         waiting, taken = os.pipe()
         if not os.fork():
             try:
                 os.close(end)
                 os.setsid()  # to outlive a killed server for long enough to end its run
-                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 handle(taken)
             except (EOFError, BrokenPipeError):
                 pass  # the grader has ended
@@ -91,11 +89,16 @@ def _serve(wanted: str, store: Path, home: Home) -> None:
         if os.read(waiting, 1) != MORE:
             break
         os.close(waiting)
+        _reap(os.WNOHANG)
     os.close(end)
-    try:
-        os.wait()  # with SIGCHLD ignored, until no child is left
-    finally:
-        os._exit(0)
+    _reap(0)
+    os._exit(0)
+
+
+def _reap(flags: int) -> None:
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, flags)[0]:
+            pass
 
 
 def _read(size: int) -> bytes:

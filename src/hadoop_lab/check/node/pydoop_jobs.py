@@ -37,7 +37,8 @@ def run(order: Order, output: Path) -> Counters:
         counters_file=str(counters),
         variation=(order.combines, order.value_order),
     )
-    folder = RunFolder.make(home)
+    (own := home.tmp / "run").mkdir()  # not among those that are swept, as locks do nothing here
+    folder = RunFolder(own)
     # The supervisor ends the engine's processes, and deletes its files.
     driver.run(request, _Engine(home, request, folder), folder.path)
     totals: Counters = json.loads(counters.read_bytes())

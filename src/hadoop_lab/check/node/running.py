@@ -27,7 +27,7 @@ RUNNERS = {
 }
 # What a run would import on its way, and what most jobs do.
 _IMPORTED_LATER = (
-    *("importlib.metadata", "argparse", "traceback", "encodings.utf_8_sig"),
+    *("argparse", "traceback", "encodings.utf_8_sig"),
     *("csv", "datetime", "decimal", "heapq", "statistics", "string", "mrjob.job"),
 )
 

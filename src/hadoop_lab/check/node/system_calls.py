@@ -20,7 +20,7 @@ assert sys.platform == "linux"
 
 ALLOWED = """
     read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek close close_range
-    creat dup dup2 dup3 pipe pipe2 sendfile splice copy_file_range fsync fdatasync ftruncate flock
+    creat dup dup2 dup3 pipe pipe2 sendfile splice copy_file_range fsync fdatasync ftruncate
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 fadvise64
     getdents getdents64 getcwd chdir fchdir readlink readlinkat umask mkdir mkdirat rmdir
     rename renameat renameat2 link linkat symlink symlinkat unlink unlinkat
@@ -35,16 +35,17 @@ ALLOWED = """
     getresgid getrlimit getrusage times time gettimeofday clock_gettime clock_getres uname sysinfo
     getrandom
 """.split()  # noqa: SIM905
-# Copying a file calls these, and would fail with them.
+# These do nothing, and succeed: copying a file calls them. A lock could signal to another run.
 IGNORED = """
-    chmod fchmod fchmodat utime utimes utimensat futimesat listxattr llistxattr flistxattr
+    chmod fchmod fchmodat utime utimes utimensat futimesat listxattr llistxattr flistxattr flock
 """.split()  # noqa: SIM905
 SIGNALS = ("kill", "tkill", "tgkill")
 
 _ALLOW, _ERRNO = 0x7FFF0000, 0x00050000
 _MASKED_EQUAL, _ALL = 7, (1 << 64) - 1
 _NAMESPACES_AND_PARENT = 0x7E028000  # clone's flags
-_FCNTL = (0, 1, 2, 3, 4, 5, 6, 7, 1030)  # copies, flags and locks; not F_SETOWN, which signals
+_FCNTL = (0, 1, 2, 3, 4, 1030)  # copies and flags; not F_SETOWN, which signals
+_FCNTL_LOCKS = (6, 7)
 _IOCTL = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
 _PRCTL = (1, 15, 16)  # the signal at a parent's death, and a thread's name
 _NO_NEW_PRIVILEGES, _SET_SECCOMP, _FILTER = 38, 22, 2
@@ -63,6 +64,7 @@ def _rules(may_signal: bool) -> Iterator[tuple[int, str, list[Condition]]]:
     yield _ALLOW, "clone", [(0, _NAMESPACES_AND_PARENT, 0)]
     yield _ALLOW, "prlimit64", [(0, _ALL, 0), (2, _ALL, 0)]  # only to read its own limits
     yield from ((_ALLOW, "fcntl", [(1, _ALL, it)]) for it in _FCNTL)
+    yield from ((_ERRNO, "fcntl", [(1, _ALL, it)]) for it in _FCNTL_LOCKS)
     yield from ((_ALLOW, "ioctl", [(1, _ALL, getattr(termios, it))]) for it in _IOCTL)
     yield from ((_ALLOW, "prctl", [(0, _ALL, it)]) for it in _PRCTL)
     # Before Linux 6.2, Landlock lets a file that is opened only for reading be emptied.
