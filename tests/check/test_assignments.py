@@ -93,6 +93,14 @@ def test_the_results_may_go_beside_the_submissions(check, tmp_path):
     assert check("class", "--assignment", "a.toml", "--results", ".").returncode == 0
 
 
+def test_a_badly_saved_expected_file_is_pointed_out(check, tmp_path):
+    hand_in(tmp_path, {"in": b"b a b", "commas": b"a,1\nb,2\n", "empty": b"\r\n"})
+    hand_in(tmp_path / "class", dict.fromkeys(("a.py", "b.py"), code(tmp_path, WORDS, SUM)))
+    assert "Nobody passed, and 2 agree" in check("class", "in", "--expect", "commas").stderr
+    (tmp_path / "a.toml").write_text('[[case]]\ninput = "in"\nexpected = "empty"')
+    assert "empty is empty" in check("class", "--assignment", "a.toml").stderr
+
+
 def test_options_files_order_and_tolerance(grade, tmp_path):
     scaled = """
     scale = flow.Option("scale", 1.0, "")

@@ -208,7 +208,9 @@ class _Reader:
         elif "expected" in table:
             self.answers.append(path := self._path(table["expected"], "the expected output", hint))
             try:
-                return read_expected(path) if path.exists() else []
+                if path.exists() and not any(lines := read_expected(path)):
+                    raise LabError(f'{path} is empty. If that is right, set expected_text = ""')
+                return lines if path.exists() else []
             except (LabError, OSError) as fault:
                 self.faults.append(str(fault))
         elif "solution" not in table:

@@ -9,7 +9,16 @@ from pathlib import Path
 
 from hadoop_lab import output
 from hadoop_lab.catalog import ASSIGNMENT_FILE
-from hadoop_lab.check import gradebook, handout, records, roster, submissions
+from hadoop_lab.check import (
+    feedback,
+    gradebook,
+    handout,
+    records,
+    results,
+    roster,
+    submissions,
+    summary,
+)
 from hadoop_lab.check.assignment import Assignment
 from hadoop_lab.check.gradebook import Entry
 from hadoop_lab.check.grading import Grade, Grader
@@ -50,8 +59,6 @@ class Session:
 
     def grade_assignment(self, word: str, folder: Path | None) -> bool:
         """A class's results always go to a folder; one job's only if one is named."""
-        from hadoop_lab.check import feedback, results, summary
-
         rows = self._rows(named := submissions.locate(word), folder or USUAL_RESULTS)
         if folder := folder or (USUAL_RESULTS if len(rows) > 1 else None):
             results.require_free(folder)
@@ -141,6 +148,8 @@ class Session:
             raise Interrupted(f"Interrupted, with {left} of {len(handed_in)} not graded.") from None
         finally:
             write(entries)
+        for doubt in summary.doubts(entries):
+            output.progress(doubt)
         return all(entry.worst.verdict.result == PASS for entry in entries)
 
 

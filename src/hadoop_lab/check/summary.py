@@ -1,7 +1,8 @@
 """The class at a glance, for the instructor: how each case went, and who made which mistake."""
 
 import statistics
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from hadoop_lab.check import pages, records
 from hadoop_lab.check.gradebook import Entry, number
@@ -36,6 +37,19 @@ def text(entries: Sequence[Entry]) -> str:
     ):
         lines.append(f"Not matched one to one with the roster: {doubtful}. See the column detail.")
     return "\n".join([headline(entries), *lines])
+
+
+def doubts(entries: Sequence[Entry]) -> Iterator[str]:
+    """A class that agrees on a wrong answer may be right, and the expected file badly saved."""
+    for marks in zip(*(entry.marks for entry in entries), strict=True):
+        answers = Counter(it.verdict.detail for it in marks if it.verdict.keys_wrong)
+        for detail, count in answers.most_common(1):
+            is_shared = count > 1 and not detail.startswith("With ")
+            if is_shared and not any(it.verdict.result == PASS for it in marks):
+                yield records.printable(
+                    f"Check the expected output of {marks[0].name}. Nobody passed, and {count} "
+                    f"agree on this: {detail}"
+                )
 
 
 def page(title: str, entries: Sequence[Entry], files: Sequence[str]) -> str:

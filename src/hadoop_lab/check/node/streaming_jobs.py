@@ -11,6 +11,7 @@ from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
+from hadoop_lab import file_uris
 from hadoop_lab.check.orders import MB, Counters, Order, add_counts
 from hadoop_lab.submit import local_files
 from hadoop_lab.submit.engine import File
@@ -83,7 +84,7 @@ def _run_in_hadoop(
         launcher = [sys.executable, "-P", "-m", streaming.__name__, role]
         words += [f"-{role}", shlex.join([*launcher, *command])]
     for file in files:
-        words += ["-input", re.sub(r"([,{}*?\[\]\\])", r"\\\1", local_files.plain(file.path))]
+        words += ["-input", re.sub(r"([,{}*?\[\]\\])", r"\\\1", file_uris.plain(file.path))]
     properties = (_SORTED_VALUES if step.sorts_values else {}) | dict(step.properties)
     main = ["org.apache.hadoop.streaming.HadoopStreaming", *words, "-output", str(output)]
     java_jobs.run_main(order._replace(properties=properties), folder, main, counters)

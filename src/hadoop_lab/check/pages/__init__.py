@@ -2,14 +2,15 @@
 
 import functools
 from pathlib import Path
-
-import jinja2
+from typing import Any
 
 from hadoop_lab.check import gradebook, records
 
 
 @functools.cache
-def _templates() -> jinja2.Environment:
+def _templates() -> Any:
+    import jinja2
+
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -21,4 +22,4 @@ def _templates() -> jinja2.Environment:
 
 
 def render(name: str, **values: object) -> str:
-    return _templates().get_template(f"{name}.html.j2").render(**values)
+    return str(_templates().get_template(f"{name}.html.j2").render(**values))
