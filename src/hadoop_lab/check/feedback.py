@@ -38,7 +38,7 @@ def _clean(text: str) -> str:
 
 
 def _fault(entry: Entry) -> str:
-    return _clean(entry.fault.more or entry.fault.detail) if entry.fault else ""
+    return _clean(entry.fault.whole) if entry.fault else ""
 
 
 def page(title: str, entry: Entry) -> str:

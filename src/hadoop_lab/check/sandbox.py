@@ -9,6 +9,7 @@ import json
 import os
 import queue
 import random
+import re
 import subprocess
 import threading
 from collections.abc import Iterable, Mapping
@@ -21,6 +22,7 @@ from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
 PATIENCE_SECONDS = 600  # beyond a run's own time
+_OWN_FOLDERS = r"(\d+(/input-\d+)?|run-\w+/tmp/run/(job|task-\w+/work))"  # left out of errors
 
 
 class SandboxError(LabError):
@@ -80,9 +82,11 @@ class Sandbox:
         core = self._idle_cores.get()
         try:
             request = {"order": order._replace(core=core)._asdict()}
-            return Run(*self._ask(request, seconds=order.limits.seconds)["run"])
+            run = Run(*self._ask(request, seconds=order.limits.seconds)["run"])
         finally:
             self._idle_cores.put(core)
+        places = rf"(file:)?{re.escape(self.store)}/{_OWN_FOLDERS}/|-unpacked\b"
+        return run._replace(error=re.sub(places, "", run.error))
 
     def close(self) -> None:
         """Ends every run. The threads that wait for one get a SandboxError."""

@@ -33,6 +33,10 @@ class Verdict(NamedTuple):
     def line(self) -> str:
         return f"{self.detail}. {self.hint}" if self.hint else self.detail
 
+    @property
+    def whole(self) -> str:
+        return self.more or self.line
+
 
 def of_failure(order: Order, run: Run) -> Verdict | None:
     """None if it ran to its end."""
