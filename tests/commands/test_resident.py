@@ -215,6 +215,30 @@ def test_what_is_served(arguments, served):
     assert resident.is_served([FS_SHELL, *arguments.split()]) == served
 
 
-def test_users_code_is_never_served():
-    assert not resident.is_served(["org.apache.hadoop.util.RunJar", "job.jar"])
+def test_a_class_of_the_users_or_a_local_job_is_never_served():
     assert not resident.is_served(["WordCount"])
+    for option in (["-jt", "local"], ["-Dmapreduce.framework.name=local"]):
+        assert not resident.is_served([resident.RUN_JAR, "job.jar", "WordCount", *option])
+
+
+@pytest.mark.parametrize("options", [[], ["-f", "-p"]], ids=["plain", "forced"])
+def test_small_files_that_are_put_at_once_end_as_when_put_in_turn(lab, tmp_path, options):
+    names = [f"a/{n % 3}/{n}" for n in range(40)] + ["a/x", "a/x._COPYING_", "b/x", "c/x/y"]
+    for name in names:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(name)
+
+    def put(env):
+        target = lab.new_folder()
+        lab.hdfs.write(f"{target}/a/1/7", b"there before")
+        sources = ["a/0", "a", "missing", "a/x._COPYING_", "a/x", "b/x", "c/x"]
+        ended = lab.dfs("-put", *options, *sources, target, cwd=tmp_path, env=env, check=False)
+        lab.dfs("-get", target, copy := tmp_path / target)
+        found = {str(it.relative_to(copy)): it.is_dir() or it.read_text() for it in copy.rglob("*")}
+        kept = (lab.hdfs.status(f"{target}/a/{name}") for name in ("0", "0/3") if options)
+        times = [status["modificationTime"] for status in kept]
+        return ended.returncode, ended.stderr.replace(target, ""), found, times
+
+    served = put({})
+    assert served == put(FRESH)
+    assert served[2]["a/2/38"] == "a/2/38"

@@ -18,6 +18,7 @@ LINES = {"a": [f"line {n}" for n in range(300)], "b": ["last"]}
 STOCK = ["yarn.app.mapreduce.am.env=HLAB_MASTER=stock", "mapreduce.job.ubertask.enable=false"]
 STOCK += [f"mapreduce.{kind}.env=HLAB_MASTER=stock" for kind in ("map", "reduce")]
 COLD = "yarn.app.mapreduce.am.env=HLAB_MASTER=cold"
+IN_CONTAINERS = "mapreduce.job.ubertask.enable=false"
 # Three reducers, whose shuffle goes through the disk.
 SPREAD = ["mapreduce.job.reduces=3", "mapreduce.reduce.shuffle.memory.limit.percent=0.000001"]
 
@@ -59,14 +60,25 @@ class Probe:
         found = []
         for pid in cluster_pids(self.lab.root):
             with contextlib.suppress(OSError):  # it has just ended
-                if "/warm-master/" in os.readlink(f"/proc/{pid}/cwd"):
+                if "/waiting-jvms/" in os.readlink(f"/proc/{pid}/cwd"):
                     found.append(pid)
         return found
 
     @property
+    def jvms(self):
+        """The pid of each of the job's containers that ran in a waiting JVM."""
+        pattern = self.application[11:] + r"_\S+ runs in the waiting JVM (\d+)"
+        log = (self.lab.home.logs / "nodemanager.log").read_text()
+        return list(map(int, re.findall(pattern, log)))
+
+    @property
     def was_warm(self):
-        pattern = self.application.replace("application", "") + r"_\S+ runs in the waiting JVM"
-        return bool(re.search(pattern, (self.lab.home.logs / "nodemanager.log").read_text()))
+        log = (self.lab.home.logs / "nodemanager.log").read_text()
+        return f"{self.application[11:]}_01_000001 runs in the waiting JVM" in log
+
+    def logs(self):
+        command = ["yarn", "logs", "-applicationId", self.application]
+        return self.lab.run(*command, check=False).stdout
 
     @property
     def parts(self):
@@ -118,13 +130,8 @@ def test_uber_tasks_in_the_waiting_jvm_see_what_containers_see(probe):
     assert lines_of(probe.parts) == expected()
     assert probe.counter("HDFS: Number of bytes written") == sum(map(len, probe.parts))
 
-    def logs():
-        return probe.lab.run(
-            "yarn", "logs", "-applicationId", probe.application, check=False
-        ).stdout
-
-    assert wait_until(lambda: "printed by a task" in logs(), seconds=60)
-    assert "Created MRAppMaster" in logs()
+    assert wait_until(lambda: "printed by a task" in probe.logs(), seconds=60)
+    assert "Created MRAppMaster" in probe.logs()
     assert probe.history()["state"] == "SUCCEEDED"
     assert "/jobhistory/" in probe.page("resourcemanager", f"/proxy/{probe.application}/").url
 
@@ -146,8 +153,6 @@ def test_pages_work_during_the_job_and_yarn_can_kill_the_waiting_jvm(probe, tmp_
             for _ in ("first visitor", "next visitor"):
                 page = probe.page("resourcemanager", f"/proxy/{probe.application}/")
                 assert probe.application.replace("application", "job") in page.text
-            session = Path(f"/proc/{pid}/autogroup")
-            assert not session.exists() or session.read_text().endswith("nice 0\n")
             listeners = [it for it in psutil.Process(pid).net_connections() if not it.raddr]
             assert [it.laddr.ip for it in listeners] == ["127.0.0.1"] * 2
         finally:
@@ -162,12 +167,14 @@ def test_a_job_that_does_not_fit_the_waiting_jvm_starts_normally(probe):
 
 
 @pytest.mark.slow
-def test_yarn_holds_the_waiting_jvm_to_its_container(probe, tmp_path):
-    small = [f"{it}=128" for it in ("mapreduce.map.memory.mb", "mapreduce.reduce.memory.mb")]
-    once = ["yarn.app.mapreduce.am.resource.mb=128", "mapreduce.am.max-attempts=1"]
-    probe.run(f"probe.gate={tmp_path}/gate", *small, *once, check=False)
-    assert probe.was_warm
-    assert "beyond physical memory limits" in probe.report()["diagnostics"]
+@pytest.mark.parametrize("settings", [[], [IN_CONTAINERS]], ids=["master", "task"])
+def test_yarn_holds_a_waiting_jvm_to_its_container(probe, settings):
+    once = ["mapreduce.am.max-attempts=1", "mapreduce.map.maxattempts=1"]
+    probe.run("probe.megabytes=1100", *settings, *once, check=False)
+    assert len(probe.jvms) > len(settings)
+    assert probe.report()["finalStatus"] == "FAILED"
+    killed = probe.application[11:] + r"\S+ is running beyond physical memory limits"
+    assert re.search(killed, (probe.lab.home.logs / "nodemanager.log").read_text())
 
 
 @pytest.mark.slow
@@ -200,16 +207,32 @@ def test_settings_take_effect(probe, setting, changed, is_warm):
     assert probe.was_warm == is_warm
 
 
-def test_the_waiting_jvm_outlasts_the_limit_on_changes_of_priority(lab):
-    """Linux allows all but root one such change in 0.1 s, on the whole machine."""
-    script = """var priority = java.lang.Class.forName("hlab.warm.Priority");
-        ["lowerSession", "lowerSession", "restoreSession"].forEach(function (name) {
-          var method = priority.getDeclaredMethod(name);
-          method.setAccessible(true);
-          method.invoke(null);
-        });
-        print("alive");"""
-    unprivileged = ["setpriv", "--bounding-set=-sys_admin"] if os.geteuid() == 0 else []
-    jar = lab.home.share / "lab" / "hadoop-lab.jar"
-    command = [*unprivileged, "jrunscript", f"-J-Xbootclasspath/a:{jar}", "-e", script]
-    assert lab.run(*command, start_new_session=True).stdout == "alive\n"
+def test_jvms_serve_job_after_job_and_none_sees_anything_of_another(probe):
+    def run(cargo):
+        (probe.build / "shipped.txt").write_text(cargo)
+        probe.run(IN_CONTAINERS, *SPREAD)
+        assert lines_of(probe.parts) == expected(shipped=f"[{cargo}]")
+        assert probe.counter("HDFS: Number of bytes written") == sum(map(len, probe.parts))
+        assert wait_until(lambda: probe.logs().count("printed by a task") == 2, seconds=60)
+        assert set(re.findall(r"attempt(_\d+_\d+)_", probe.logs())) == {probe.application[11:]}
+        return probe.jvms
+
+    first, second = run("first"), run("cargo")
+    assert len(first) == len(second) == 6
+    assert first[0] == second[0]
+    assert set(first[1:]) & set(second[1:])
+
+
+def test_a_task_in_a_waiting_jvm_is_killed_and_tried_again_in_a_new_one(probe, tmp_path):
+    gate = tmp_path / "gate"
+    client, pid = probe.start_and_hold(gate, IN_CONTAINERS)
+    with client:
+        assert pid in probe.jvms[1:]
+        for number in "01":
+            attempt = f"attempt{probe.application[11:]}_m_00000{number}_0"
+            probe.lab.run("mapred", "job", "-kill-task", attempt)
+        assert wait_until(lambda: not psutil.pid_exists(pid), seconds=60)
+        assert wait_until(lambda: gate.unlink(True) or client.poll() is not None, seconds=200)
+    assert client.returncode == 0
+    assert lines_of(probe.parts) == expected()
+    assert len(probe.jvms) <= 4  # the master, the first attempts and the reducer

@@ -7,14 +7,16 @@ from pathlib import Path
 import pytest
 
 from hadoop_lab.cluster.base.waiting import wait_until
-from tests.java.test_master import STOCK, lines_of
+from tests.java.test_master import IN_CONTAINERS, STOCK, lines_of
 from tests.support import examples_jar
 
 SOURCES = Path(__file__).with_name("probe") / "sharing"
 WORDS = ["a", "bb", "c"]  # a file, and so a map, for each
 ALL_TRUE = [f"{word}\ttrue" for word in WORDS]
-BOTH_WAYS = pytest.mark.parametrize(
-    "settings", [[], pytest.param(STOCK, marks=pytest.mark.slow)], ids=["kit", "stock"]
+EVERY_WAY = pytest.mark.parametrize(
+    "settings",
+    [[], [IN_CONTAINERS], pytest.param(STOCK, marks=pytest.mark.slow)],
+    ids=["uber", "waiting", "stock"],
 )
 
 
@@ -79,7 +81,7 @@ def jobs(lab, tmp_path_factory):
     return Jobs(lab, tmp_path_factory.mktemp("sharing"))
 
 
-@BOTH_WAYS
+@EVERY_WAY
 def test_a_course_job_shares_the_master_and_cannot_tell(jobs, settings):
     small_buffer = "mapreduce.task.io.sort.mb=4"
     ended = jobs.java("org.apache.hadoop.course.Course", settings=[*settings, small_buffer])
@@ -131,7 +133,7 @@ def test_an_attempt_never_takes_the_master_or_others_with_it(
     assert ended.has_logged(reason)
 
 
-@BOTH_WAYS
+@EVERY_WAY
 def test_streaming_tasks_find_nothing_of_earlier_ones(jobs, tmp_path, settings):
     script = """
         read word
@@ -143,7 +145,7 @@ def test_streaming_tasks_find_nothing_of_earlier_ones(jobs, tmp_path, settings):
     assert ended.shared == (0 if settings else 4)
 
 
-@BOTH_WAYS
+@EVERY_WAY
 def test_a_streaming_tasks_processes_end_with_it(jobs, tmp_path, settings):
     script = f"""
         read word
@@ -156,7 +158,7 @@ def test_a_streaming_tasks_processes_end_with_it(jobs, tmp_path, settings):
     assert ended.shared == (0 if settings else 4)
 
 
-@BOTH_WAYS
+@EVERY_WAY
 def test_a_side_file_that_one_task_replaces_is_whole_for_the_next(jobs, tmp_path, settings):
     script = 'read word; echo "$word\t$(cat side.txt)"; rm side.txt; echo changed >side.txt'
     ended = jobs.streaming(tmp_path, script, settings=settings)

@@ -2,7 +2,7 @@ import os
 
 import click
 
-from devtools.lock import conda, hadoop, properties, python
+from devtools.lock import classes, conda, hadoop, properties, python
 from hadoop_lab.errors import LabError
 
 # Each needs the ones before it.
@@ -11,6 +11,7 @@ LOCKS = {
     "conda": conda.lock,
     "hadoop": hadoop.lock,
     "properties": properties.lock,
+    "classes": classes.lock,
 }
 
 

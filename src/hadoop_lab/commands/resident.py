@@ -9,9 +9,11 @@ from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.commands import relay
 
 MAIN_CLASS = "hlab.client.Resident"
+RUN_JAR = "org.apache.hadoop.util.RunJar"  # the resident reads the jar, and may still decline
 # Each class that it serves, with the options that reach files or code outside Hadoop's FileSystem.
 SERVED: dict[str, tuple[str, ...]] = {
     "hlab.submit.Submit": (),
+    RUN_JAR: ("jt",),
     "org.apache.hadoop.fs.FsShell": (),
     "org.apache.hadoop.hdfs.tools.DFSAdmin": ("fetchImage",),
     "org.apache.hadoop.hdfs.tools.DFSck": (),
@@ -21,12 +23,15 @@ SERVED: dict[str, tuple[str, ...]] = {
     "org.apache.hadoop.yarn.client.cli.NodeCLI": (),
     "org.apache.hadoop.yarn.client.cli.QueueCLI": (),
 }
-GENERIC_OPTIONS = ("conf", "libjars", "files", "archives", "tokenCacheFile")
+GENERIC_OPTIONS = ("conf", "libjars", "tokenCacheFile")
 # Hadoop reads these once for a whole JVM.
 JVM_WIDE_PROPERTIES = ("ipc.", "hadoop.", "dfs.client.", "dfs.domain.", "io.compression.")
+# With these, a job's tasks may run in the client.
+LOCAL_JOB_PROPERTIES = ("mapreduce.framework.name", "mapreduce.jobtracker.", "mapred.job.tracker")
 JVM_WIDE_VARIABLES = (
     *("TZ", "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "LD_PRELOAD"),
     *("HADOOP_PROXY_USER", "HADOOP_TOKEN_FILE_LOCATION", "HADOOP_CREDSTORE_PASSWORD"),
+    "HADOOP_USE_CLIENT_CLASSLOADER",
 )
 # Such paths mean something else in another process.
 PROCESS_FOLDERS = ("/dev/", "/proc/")
@@ -61,7 +66,9 @@ def is_served(command: list[str]) -> bool:
     settings = (word.removeprefix("-D") for word in arguments if "=" in word)
     return not (
         options.intersection(GENERIC_OPTIONS + SERVED[main])
-        or any(setting.startswith(JVM_WIDE_PROPERTIES) for setting in settings)
+        or any(
+            setting.startswith(JVM_WIDE_PROPERTIES + LOCAL_JOB_PROPERTIES) for setting in settings
+        )
         or any(map(_is_per_process, arguments))
     )
 

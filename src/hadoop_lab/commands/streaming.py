@@ -52,6 +52,9 @@ def prepare(home: Home, arguments: list[str]) -> list[str]:
         options.append(["-cmdenv", f"{task.REPORT_VARIABLE}={report}"])
         if child := os.fork():
             _watch(home, child, report, _values(options, "-output"), scripts)
+    for option in options:
+        if option[0] == "-file":  # the resident client has another working folder
+            option[1:] = (os.path.abspath(it) if os.path.exists(it) else it for it in option[1:])
     # Hadoop takes generic options only before all others.
     options.sort(key=lambda option: not (option[0] in GENERIC or option[0].startswith("-D")))
     return [*verb, *(word for option in options for word in option)]

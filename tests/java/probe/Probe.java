@@ -33,6 +33,11 @@ public class Probe extends Configured implements Tool {
           Thread.sleep(20);
         }
       }
+      String megabytes = task.getConfiguration().get("probe.megabytes");
+      if (megabytes != null) {
+        String hold = "import time; held = b'x' * (" + megabytes + " << 20); time.sleep(100)";
+        new ProcessBuilder("python", "-c", hold).start().waitFor();
+      }
       System.out.println("printed by a task");
       Process child = Runtime.getRuntime().exec("printenv CONTAINER_ID");
       String inherited = new BufferedReader(new InputStreamReader(child.getInputStream())).readLine();

@@ -15,7 +15,7 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.v2.util.MRApps;
 
 /** The Python child of one task attempt, held to the same memory limit in uber mode and out of it. */
-final class PythonProcess implements AutoCloseable {
+public final class PythonProcess implements AutoCloseable {
   static final String UBERIZED = "mapreduce.task.uberized";
 
   // Uber tasks run one after another, so the next one's Python starts while this one works.
@@ -72,6 +72,13 @@ final class PythonProcess implements AutoCloseable {
     if (spare == null) {
       spareEnvironment = environment(conf, map, true);
       spare = start(conf, spareEnvironment);
+    }
+  }
+
+  public static synchronized void endSpare() throws InterruptedException {
+    if (spare != null) {
+      spare.destroyForcibly().waitFor();
+      spare = null;
     }
   }
 

@@ -10,7 +10,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FsShell;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.util.RunJar;
 
 /** One command: a class's main method, run as though it had the JVM to itself. */
 final class Call {
@@ -26,6 +28,7 @@ final class Call {
   private final UserGroupInformation user;
   private final Thread thread = Thread.currentThread();
   private ByteArrayInputStream stdin = new ByteArrayInputStream(new byte[0]);
+  private Driver driver;
   private Integer status;
   private volatile boolean isCancelled;
 
@@ -42,7 +45,21 @@ final class Call {
     arguments = Arrays.copyOfRange(request, 5, request.length);
   }
 
-  void run() {
+  /** Tells whether the command can run here. */
+  boolean prepare() throws IOException {
+    if (!mainClass.equals(RunJar.class.getName())) {
+      return true;
+    }
+    driver = Driver.of(properties.get("user.dir"), arguments);
+    return driver != null;
+  }
+
+  /** A driver is stopped by force, which may leave Hadoop's shared objects half changed. */
+  boolean hasSpoiltTheJvm() {
+    return driver != null && isCancelled;
+  }
+
+  void run() throws IOException {
     new Thread(this::cancelOnHangUp, "from launcher").start();
     CURRENT.set(this);
     user.doAs((PrivilegedAction<Void>) this::runMain);
@@ -50,12 +67,21 @@ final class Call {
     closeFileSystems();
     line.exit(status);
     line.finish();
+    if (driver != null) {
+      driver.close();
+    }
   }
 
   private Void runMain() {
     try {
-      Private.invoke(Class.forName(mainClass).getMethod("main", String[].class), null,
-          (Object) arguments);
+      if (driver != null) {
+        driver.run();
+      } else if (mainClass.equals(FsShell.class.getName())) {
+        Shell.runAndExit(arguments);
+      } else {
+        Private.invoke(Class.forName(mainClass).getMethod("main", String[].class), null,
+            (Object) arguments);
+      }
       exit(0);
     } catch (Exit exit) {
       // Its status is noted.
@@ -88,6 +114,7 @@ final class Call {
   }
 
   /** Does what Ctrl-C does to a JVM: stops the work and closes its files. */
+  @SuppressWarnings("deprecation")
   private void cancelOnHangUp() {
     line.listen();
     synchronized (this) {
@@ -97,6 +124,9 @@ final class Call {
       }
       isCancelled = true;
       thread.interrupt();
+      if (driver != null) {
+        thread.stop(); // a job's own code might take an interruption for a failure, and go on
+      }
     }
     closeFileSystems();
   }

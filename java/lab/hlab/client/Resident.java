@@ -24,6 +24,7 @@ public final class Resident {
   private final String identity = System.getenv("HLAB_RESIDENT_IDENTITY");
   private final ClassPathStamp stamp;
   private int running;
+  private boolean isSpoilt;
   private boolean hasGarbage = true;
   private long lastEnd = System.nanoTime();
 
@@ -60,9 +61,14 @@ public final class Resident {
         return;
       }
       try {
-        call.run();
+        if (call.prepare()) {
+          call.run();
+        } else {
+          line.decline();
+        }
       } finally {
-        leave();
+        Call.CURRENT.remove();
+        leave(call);
       }
     } catch (IOException gone) {
       // The launcher ended before its call began.
@@ -72,6 +78,7 @@ public final class Resident {
   private synchronized boolean admit(Call call) {
     boolean admitted =
         call.identity.equals(identity)
+            && !isSpoilt
             && running < MOST_CALLS
             && !UserGroupInformation.isSecurityEnabled()
             && !stamp.hasChanged();
@@ -79,8 +86,12 @@ public final class Resident {
     return admitted;
   }
 
-  private synchronized void leave() {
+  private synchronized void leave(Call call) {
     running--;
+    isSpoilt |= call.hasSpoiltTheJvm();
+    if (isSpoilt && running == 0) {
+      Runtime.getRuntime().halt(0);
+    }
     hasGarbage = true;
     lastEnd = System.nanoTime();
   }

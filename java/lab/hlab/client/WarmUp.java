@@ -1,5 +1,6 @@
 package hlab.client;
 
+import hlab.jvm.FirstJobsClasses;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FsShell;
@@ -33,6 +34,7 @@ final class WarmUp implements Runnable {
       applications.setSysErrPrintStream(System.out);
       ToolRunner.run(applications, new String[] {"application", "-list"});
       applications.stop();
+      FirstJobsClasses.load('C');
     } catch (Exception unreachable) {
       // A daemon is down; the command that needs it will say so.
     }

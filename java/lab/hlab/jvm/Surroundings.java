@@ -61,6 +61,5 @@ public final class Surroundings {
   public static void appendToClassPath(String entry) throws Exception {
     ClassLoader loader = ClassLoader.getSystemClassLoader();
     Private.call(loader.getClass(), loader, "appendToClassPathForInstrumentation", entry);
-    System.setProperty("java.class.path", System.getProperty("java.class.path") + ":" + entry);
   }
 }

@@ -6,8 +6,11 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.JobCounter;
 import org.apache.hadoop.mapreduce.v2.api.records.TaskAttemptId;
 import org.apache.hadoop.mapreduce.v2.api.records.TaskId;
@@ -19,6 +22,7 @@ import org.apache.hadoop.mapreduce.v2.app.job.event.TaskAttemptContainerAssigned
 import org.apache.hadoop.mapreduce.v2.app.job.event.TaskAttemptKillEvent;
 import org.apache.hadoop.mapreduce.v2.app.rm.ContainerAllocator;
 import org.apache.hadoop.mapreduce.v2.app.rm.ContainerAllocatorEvent;
+import org.apache.hadoop.mapreduce.v2.app.rm.RMCommunicator;
 import org.apache.hadoop.mapreduce.v2.app.rm.RMContainerAllocator;
 import org.apache.hadoop.mapreduce.v2.app.rm.RMContainerRequestor;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -33,8 +37,10 @@ import org.apache.hadoop.yarn.event.Event;
  * for the rest.
  */
 final class Allocator extends RMContainerAllocator {
-  static final ContainerId OWN_CONTAINER = ContainerId.fromString(System.getenv("CONTAINER_ID"));
+  private static final int SHORTEST_PAUSE_MS = 5;
+  private static final int SLOWDOWN_WHEN_QUIET = 4;
 
+  private final Semaphore news = new Semaphore(0);
   private final Runnable beforeContainers;
   private final Object lock = new Object(); // Hadoop holds this object's own during heartbeats
   private final Map<TaskAttemptId, ContainerAllocatorEvent> waiting = new LinkedHashMap<>();
@@ -42,10 +48,51 @@ final class Allocator extends RMContainerAllocator {
   private final Set<TaskAttemptId> shared = new HashSet<>();
   private TaskAttemptId current;
   private boolean hasStoppedSharing;
+  private long pauseMs;
+  private long longestPauseMs;
 
   Allocator(ClientService clients, AppContext context, Runnable beforeContainers) {
     super(clients, context);
     this.beforeContainers = beforeContainers;
+  }
+
+  static ContainerId ownContainer() {
+    return ContainerId.fromString(System.getenv("CONTAINER_ID"));
+  }
+
+  @Override
+  protected void serviceInit(Configuration conf) throws Exception {
+    super.serviceInit(conf);
+    int usualMs = Private.get(RMCommunicator.class, this, "rmPollInterval");
+    longestPauseMs = SLOWDOWN_WHEN_QUIET * usualMs;
+    pauseMs = usualMs;
+    Private.set(RMCommunicator.class, this, "rmPollInterval", SHORTEST_PAUSE_MS);
+  }
+
+  /** Heartbeats come quickly after news, and ever more slowly without. */
+  @Override
+  protected void heartbeat() throws Exception {
+    boolean hasNews;
+    try {
+      hasNews = news.tryAcquire(pauseMs, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
+      return;
+    }
+    news.drainPermits();
+    pauseMs = hasNews ? 1 : Math.min(2 * pauseMs, longestPauseMs);
+    super.heartbeat();
+  }
+
+  /** There may be something to ask the ResourceManager for. */
+  void hurry() {
+    news.release();
+  }
+
+  @Override
+  protected void handleEvent(ContainerAllocatorEvent event) {
+    super.handleEvent(event);
+    hurry();
   }
 
   @Override
@@ -131,7 +178,7 @@ final class Allocator extends RMContainerAllocator {
     NodeId node = NodeId.newInstance(host, Integer.parseInt(System.getenv("NM_PORT")));
     String pages = host + ":" + System.getenv("NM_HTTP_PORT");
     Container own =
-        Container.newInstance(OWN_CONTAINER, node, pages, Resource.newInstance(0, 0), null, null);
+        Container.newInstance(ownContainer(), node, pages, Resource.newInstance(0, 0), null, null);
     tell(new TaskAttemptContainerAssignedEvent(current, own, applicationACLs));
   }
 

@@ -9,6 +9,7 @@ import jdk.internal.org.objectweb.asm.ClassReader;
 import jdk.internal.org.objectweb.asm.ClassVisitor;
 import jdk.internal.org.objectweb.asm.FieldVisitor;
 import jdk.internal.org.objectweb.asm.Handle;
+import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Opcodes;
 import jdk.internal.org.objectweb.asm.Type;
@@ -70,6 +71,13 @@ final class ClassUses extends ClassVisitor {
     public void visitInvokeDynamicInsn(String method, String descriptor, Handle maker, Object... from) {
       visitLdcInsn(maker);
       Arrays.stream(from).forEach(this::visitLdcInsn);
+    }
+
+    @Override
+    public void visitTryCatchBlock(Label start, Label end, Label handler, String caught) {
+      if (caught == null || caught.matches("java/lang/(Throwable|Error|ThreadDeath)")) {
+        uses.add(new Use("java.lang.Throwable", "finally", "", false));
+      }
     }
 
     @Override

@@ -27,7 +27,8 @@ final class CodeCheck {
   private static final List<String> REGISTRARS = Arrays.asList("define", "setFactory");
 
   private final JobClasses classes;
-  private final Harmless harmless = new Harmless();
+  private final Harmless harmless;
+  private final boolean readsAll;
   private final Map<String, ClassUses> reached = new HashMap<>();
   private final Set<String> called = new HashSet<>();
   private final Map<String, List<Method>> notYetCalled = new HashMap<>();
@@ -35,7 +36,18 @@ final class CodeCheck {
   private String obstacle;
 
   CodeCheck(JobClasses classes) throws IOException {
+    this(classes, new Harmless("harmless.txt"), false);
+  }
+
+  private CodeCheck(JobClasses classes, Harmless harmless, boolean readsAll) {
     this.classes = classes;
+    this.harmless = harmless;
+    this.readsAll = readsAll;
+  }
+
+  /** For {@link DriverCheck}, where every method counts. */
+  static CodeCheck ofDrivers(JobClasses classes) throws IOException {
+    return new CodeCheck(classes, new Harmless("harmless.txt", "harmless-drivers.txt"), true);
   }
 
   /** Why this class, or one that was checked before it, cannot share a JVM; or null. */
@@ -71,7 +83,7 @@ final class CodeCheck {
       reach(parent);
     }
     for (Method method : found.methods) {
-      if (called.contains(method.signature) || mayBeCalledByLibraries(method)) {
+      if (readsAll || called.contains(method.signature) || mayBeCalledByLibraries(method)) {
         toRead.add(method);
       } else {
         notYetCalled.computeIfAbsent(method.signature, first -> new ArrayList<>()).add(method);

@@ -14,11 +14,14 @@ import org.apache.commons.io.IOUtils;
 final class Harmless {
   private final Map<String, Boolean> verdicts = new HashMap<>();
 
-  Harmless() throws IOException {
-    try (InputStream list = Harmless.class.getResourceAsStream("harmless.txt")) {
-      for (String line : IOUtils.readLines(list, StandardCharsets.UTF_8)) {
-        if (!line.isEmpty() && !line.startsWith("#")) {
-          Arrays.stream(line.split(" ")).forEach(this::add);
+  /** A later list's word replaces the same word of an earlier one. */
+  Harmless(String... lists) throws IOException {
+    for (String name : lists) {
+      try (InputStream list = Harmless.class.getResourceAsStream(name)) {
+        for (String line : IOUtils.readLines(list, StandardCharsets.UTF_8)) {
+          if (!line.isEmpty() && !line.startsWith("#")) {
+            Arrays.stream(line.split(" ")).forEach(this::add);
+          }
         }
       }
     }

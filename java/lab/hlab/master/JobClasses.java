@@ -1,11 +1,12 @@
 package hlab.master;
 
+import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.net.URLConnection;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,25 +17,32 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.io.IOUtils;
 
-/** Tells the job's own classes from the libraries on the application master's class path. */
-final class JobClasses {
-  private static final ClassLoader ALL = ClassLoader.getSystemClassLoader();
+/** Tells the job's own classes from the libraries on a container's class path. */
+final class JobClasses implements Closeable {
   // These are jobs, although their jar is on the cluster's class path.
   private static final String EXAMPLES = "org.apache.hadoop.examples.";
+
+  /** The job's whole class path. */
+  final ClassLoader all;
 
   private final URLClassLoader shipped;
   // Streaming is a library, although it arrives as the job's jar.
   private final URLClassLoader streaming;
   private final Map<String, Optional<byte[]>> known = new ConcurrentHashMap<>();
 
+  /** Those of this container. */
   JobClasses() throws IOException {
-    String folder = System.getProperty("user.dir");
-    shipped =
-        finder(
-            Arrays.stream(System.getProperty("java.class.path").split(":"))
-                .map(File::new)
-                .filter(entry -> entry.getAbsolutePath().startsWith(folder))
-                .toArray(File[]::new));
+    this(
+        Thread.currentThread().getContextClassLoader(),
+        Arrays.stream(System.getProperty("java.class.path").split(":"))
+            .map(File::new)
+            .filter(entry -> entry.getAbsolutePath().startsWith(System.getProperty("user.dir")))
+            .toArray(File[]::new));
+  }
+
+  JobClasses(ClassLoader all, File... own) throws IOException {
+    this.all = all;
+    shipped = finder(own);
     File tools = new File(System.getenv("HADOOP_HOME"), "share/hadoop/tools/lib");
     streaming = finder(tools.listFiles((in, name) -> name.startsWith("hadoop-streaming-")));
   }
@@ -57,7 +65,7 @@ final class JobClasses {
       return Optional.ofNullable(classFile(name));
     }
     URL place = shipped.findResource(path(name));
-    if (place == null || !place.sameFile(ALL.getResource(path(name)))) {
+    if (place == null || !place.sameFile(all.getResource(path(name)))) {
       return Optional.empty();
     }
     return Optional.of(read(place))
@@ -65,8 +73,8 @@ final class JobClasses {
   }
 
   /** The class file that a container would load, or null if there is none. */
-  static byte[] classFile(String name) {
-    return read(ALL.getResource(path(name)));
+  byte[] classFile(String name) {
+    return read(all.getResource(path(name)));
   }
 
   /** Such a class may need the same loader as its neighbours, so it cannot be loaded afresh. */
@@ -77,7 +85,7 @@ final class JobClasses {
       return false;
     }
     int own = Collections.list(shipped.findResources(folder)).size();
-    return Collections.list(ALL.getResources(folder)).size() > own
+    return Collections.list(all.getResources(folder)).size() > own
         || streaming.findResource(folder) != null;
   }
 
@@ -94,13 +102,24 @@ final class JobClasses {
     return null;
   }
 
+  @Override
+  public void close() throws IOException {
+    shipped.close();
+    streaming.close();
+  }
+
   private static String path(String name) {
     return name.replace('.', '/') + ".class";
   }
 
   private static byte[] read(URL place) {
-    try (InputStream in = place == null ? null : place.openStream()) {
-      return in == null ? null : IOUtils.toByteArray(in);
+    if (place == null) {
+      return null;
+    }
+    try {
+      URLConnection connection = place.openConnection();
+      connection.setUseCaches(false); // or the JVM would hold the job's jar open for good
+      return IOUtils.toByteArray(connection);
     } catch (IOException fault) {
       throw new UncheckedIOException(fault);
     }

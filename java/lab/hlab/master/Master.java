@@ -2,6 +2,8 @@ package hlab.master;
 
 import hlab.fs.LocalFiles;
 import hlab.jvm.Private;
+import hlab.jvm.Reuse;
+import java.util.concurrent.CountDownLatch;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.hadoop.conf.Configuration;
@@ -30,6 +32,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 public final class Master extends MRAppMaster {
   private static final Log LOG = LogFactory.getLog(Master.class);
 
+  private final CountDownLatch ended = new CountDownLatch(1);
   private UberRules uber;
   private TaskProcesses processes;
   private Allocator allocator;
@@ -45,6 +48,12 @@ public final class Master extends MRAppMaster {
   }
 
   public static void main(String[] ignored) {
+    run();
+    ExitUtil.terminate(0);
+  }
+
+  /** Returns only if the application master has ended in good order. */
+  public static void run() {
     try {
       Private.set(MRAppMaster.class, null, "mainStarted", true); // or it would never exit
       Thread.setDefaultUncaughtExceptionHandler(new YarnUncaughtExceptionHandler());
@@ -52,12 +61,18 @@ public final class Master extends MRAppMaster {
       Master master = new Master(ContainerId.fromString(System.getenv("CONTAINER_ID")));
       String caller = "mr_appmaster_" + master.getAttemptID();
       CallerContext.setCurrent(new CallerContext.Builder(caller).build());
-      ShutdownHookManager.get().addShutdownHook(master::stopOnSignal, SHUTDOWN_HOOK_PRIORITY);
+      Runnable onSignal = master::stopOnSignal;
+      ShutdownHookManager.get().addShutdownHook(onSignal, SHUTDOWN_HOOK_PRIORITY);
       JobConf conf = new JobConf(new YarnConfiguration());
       conf.addResource(new Path(MRJobConfig.JOB_CONF_FILE));
       conf.set(MRJobConfig.USER_NAME, System.getenv("USER"));
       MRWebAppUtil.initialize(conf);
       initAndStartAppMaster(master, conf, System.getenv("USER"));
+      master.ended.await();
+      if (!ShutdownHookManager.get().isShutdownInProgress()) {
+        ShutdownHookManager.get().removeShutdownHook(onSignal);
+      }
+      master.uber.classes.close();
     } catch (Throwable fault) {
       LOG.fatal("Error starting MRAppMaster", fault);
       ExitUtil.terminate(1, fault);
@@ -67,6 +82,9 @@ public final class Master extends MRAppMaster {
   @Override
   protected void serviceInit(Configuration conf) throws Exception {
     uber = new UberRules(conf);
+    if (uber.obstacleToReuse != null) {
+      Reuse.refuseFromTheStart(uber.obstacleToReuse);
+    }
     processes = new TaskProcesses(uber.isPython()); // before the first Python is started
     super.serviceInit(conf);
   }
@@ -94,13 +112,16 @@ public final class Master extends MRAppMaster {
     return new TaskListener(
         context,
         Private.get(MRAppMaster.class, this, "jobTokenSecretManager"),
-        getRMHeartbeatHandler(),
+        allocator,
         Private.get(MRAppMaster.class, this, "encryptedSpillKey"));
   }
 
   @Override
   protected ContainerLauncher createContainerLauncher(AppContext context) {
-    return new Launcher(context, () -> new UberLauncher(uber, allocator, listener(), processes));
+    return new Launcher(
+        context,
+        uber.obstacleToReuse == null,
+        () -> new UberLauncher(uber, allocator, listener(), processes));
   }
 
   @Override
@@ -133,6 +154,7 @@ public final class Master extends MRAppMaster {
       super.shutDownJob();
       return;
     }
+    Reuse.announceEnd();
     try {
       isLastAMRetry |= ((JobImpl) job()).getInternalState() != JobStateInternal.REBOOT;
       notifyIsLastAMRetry(isLastAMRetry);
@@ -143,7 +165,7 @@ public final class Master extends MRAppMaster {
       LOG.warn("Graceful stop failed", fault);
       ExitUtil.terminate(1, fault);
     }
-    ExitUtil.terminate(0);
+    ended.countDown();
   }
 
   private TaskListener listener() {

@@ -1,6 +1,7 @@
 package hlab.master;
 
 import hlab.jvm.Private;
+import hlab.jvm.Reuse;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -25,10 +26,9 @@ import org.mortbay.jetty.webapp.WebAppContext;
 
 /**
  * The application master's web app, which takes longer to start than a small job takes to run. This
- * holds its port, and starts it there for the first visitor or once the job has lasted a while.
+ * holds its port, and starts it there for the first visitor.
  */
 final class Pages {
-  private static final int LATEST_START_MS = 10_000;
   private static final int REQUEST_MS = 2_000;
 
   final int port;
@@ -40,7 +40,6 @@ final class Pages {
     this.context = context;
     this.conf = conf;
     holder = bind(conf.getRange(MRJobConfig.MR_AM_WEBAPP_PORT_RANGE, "0"));
-    holder.setSoTimeout(LATEST_START_MS);
     port = holder.getLocalPort();
     Thread waiter = new Thread(this::startWhenWanted, "web app starter");
     waiter.setDaemon(true);
@@ -63,6 +62,7 @@ final class Pages {
     List<Socket> visitors = new ArrayList<>();
     try {
       awaitVisitor(visitors);
+      Reuse.refuse("its web pages were started");
       WebApp app =
           WebApps.$for("mapreduce", AppContext.class, context, "ws")
               .withHttpPolicy(conf, HttpConfig.Policy.HTTP_ONLY)

@@ -21,7 +21,7 @@ final class TaskClasses extends ClassLoader {
 
   /** The check sees each of the job's classes first, and throws if it must not be loaded. */
   TaskClasses(JobClasses classes, Consumer<String> check) {
-    super(getSystemClassLoader());
+    super(classes.all);
     this.classes = classes;
     this.check = check;
   }
@@ -37,7 +37,7 @@ final class TaskClasses extends ClassLoader {
     if (code != null && !isReleased) {
       check.accept(name);
     } else if (WITH_THE_JOB.matcher(name).matches()) {
-      code = JobClasses.classFile(name);
+      code = classes.classFile(name);
     }
     if (code == null) {
       return super.loadClass(name, resolve);

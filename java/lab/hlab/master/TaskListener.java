@@ -9,7 +9,6 @@ import org.apache.hadoop.mapred.TaskAttemptID;
 import org.apache.hadoop.mapred.TaskAttemptListenerImpl;
 import org.apache.hadoop.mapreduce.security.token.JobTokenSecretManager;
 import org.apache.hadoop.mapreduce.v2.app.AppContext;
-import org.apache.hadoop.mapreduce.v2.app.rm.RMHeartbeatHandler;
 import org.apache.hadoop.net.NetUtils;
 
 /**
@@ -20,10 +19,11 @@ final class TaskListener extends TaskAttemptListenerImpl {
   private static final int LONGEST_PAUSE_MS = 128;
 
   private final AppContext context;
+  private final Allocator allocator;
 
-  TaskListener(
-      AppContext context, JobTokenSecretManager secrets, RMHeartbeatHandler beats, byte[] key) {
-    super(context, secrets, beats, key);
+  TaskListener(AppContext context, JobTokenSecretManager secrets, Allocator allocator, byte[] key) {
+    super(context, secrets, allocator, key);
+    this.allocator = allocator;
     this.context = context;
   }
 
@@ -40,6 +40,14 @@ final class TaskListener extends TaskAttemptListenerImpl {
 
   void listen() {
     super.startRpcServer();
+  }
+
+  @Override
+  public void done(TaskAttemptID attempt) throws IOException {
+    super.done(attempt);
+    if (!context.getAllJobs().values().iterator().next().isUber()) {
+      allocator.hurry();
+    }
   }
 
   @Override

@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The processes that uber tasks start: those that join the application master's process group after
- * this object is made. YARN finds a container's processes by their group too.
+ * The processes that tasks start: those that join this JVM's process group after this object is
+ * made. YARN finds a container's processes by their group too.
  */
-final class TaskProcesses {
+public final class TaskProcesses {
   private final ProcessStat master = ProcessStat.of("self");
   private final Set<String> others = new HashSet<>(Arrays.asList(new File("/proc").list()));
   private final boolean sparesChildren;
@@ -21,13 +21,17 @@ final class TaskProcesses {
    * The Python bridge ends the application master's own children itself, and starts the next one
    * early.
    */
-  TaskProcesses(boolean isPython) {
+  public TaskProcesses(boolean isPython) {
     sparesChildren = isPython;
   }
 
   /** What the application master and these processes have used so far. */
   long cpuMillis() {
     return ProcessStat.of("self").cpuMillis() + list().stream().mapToLong(ProcessStat::cpuMillis).sum();
+  }
+
+  public boolean haveEnded() {
+    return list().isEmpty();
   }
 
   void killAll() throws Exception {

@@ -1,5 +1,6 @@
 package hlab.master;
 
+import hlab.jvm.Reuse;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -54,6 +55,7 @@ final class UberLauncher {
     } else if (event.getType() == EventType.CONTAINER_REMOTE_CLEANUP) {
       if (running != null && running.id.equals(id)) {
         allocator.stopSharing(id + " was killed, and its thread may linger");
+        Reuse.refuse(id + " was killed");
         running.cancel();
       }
       allocator.tell(new TaskAttemptEvent(id, TaskAttemptEventType.TA_CONTAINER_CLEANED));

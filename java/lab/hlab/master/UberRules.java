@@ -20,7 +20,8 @@ import org.apache.hadoop.mapreduce.v2.app.job.impl.TaskImpl;
 import org.apache.hadoop.security.Credentials;
 
 /**
- * Keeps a job out of uber mode unless running inside the application master is known not to show.
+ * Keeps a job out of uber mode, and out of JVMs that serve again, unless sharing is known not to
+ * show.
  */
 public final class UberRules {
   private static final int MOST_REDUCERS = 8;
@@ -36,6 +37,10 @@ public final class UberRules {
   };
   // A task's JVM takes these limits from the job, and the application master's from the site.
   private static final String COUNTER_LIMITS = "mapreduce.job.counters.";
+  // Hadoop reads these once for a JVM.
+  private static final Pattern JVM_WIDE = Pattern.compile(
+      "(ipc|hadoop\\.(security|rpc)|dfs\\.(domain|client(?!\\.retry))|io\\.compression"
+          + "|mapreduce\\.(shuffle\\.ssl|task\\.log\\.progress))\\..*");
   private static final String SERIALIZATIONS = "io.serializations";
   private static final String[] MASTER_ENVIRONMENTS = {
     MRJobConfig.MR_AM_ENV, MRJobConfig.MR_AM_ADMIN_USER_ENV
@@ -52,6 +57,9 @@ public final class UberRules {
 
   final JobClasses classes = new JobClasses();
   final CodeCheck code = new CodeCheck(classes);
+  /** Why the job's containers cannot run in JVMs that serve again; or null. */
+  final String obstacleToReuse;
+
   private final JobConf conf;
   // Hadoop's uber decision and the job's committer change the application master's configuration.
   private final JobConf submitted;
@@ -59,8 +67,11 @@ public final class UberRules {
   UberRules(Configuration masters) throws IOException {
     conf = (JobConf) masters;
     submitted = new JobConf(conf);
-    String obstacle = conf.getBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, false) ? obstacle() : null;
-    if (obstacle != null) {
+    String obstacle = obstacleInFeatures();
+    obstacle = obstacle != null ? obstacle : obstacleInCode();
+    obstacleToReuse = obstacle != null ? obstacle : obstacleInJvmWideSettings();
+    obstacle = obstacle != null ? obstacle : obstacleInMaster();
+    if (obstacle != null && conf.getBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, false)) {
       LogFactory.getLog(UberRules.class).info("Tasks get containers, because " + obstacle);
       conf.setBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, false);
     }
@@ -73,7 +84,9 @@ public final class UberRules {
 
   /** Loads and runs the code that reads class files, for a JVM that has time to spare. */
   public static void rehearse() throws IOException {
-    new CodeCheck(new JobClasses()).obstacle("org.apache.hadoop.examples.WordCount$IntSumReducer");
+    try (JobClasses classes = new JobClasses()) {
+      new CodeCheck(classes).obstacle("org.apache.hadoop.examples.WordCount$IntSumReducer");
+    }
   }
 
   boolean isPython() {
@@ -96,19 +109,31 @@ public final class UberRules {
     }
   }
 
-  private String obstacle() throws IOException {
-    String found = obstacleInSettings();
-    // hlab run's bridge gives each task's Python its environment and memory.
-    found = found != null || isPython() ? found : obstacleInTaskJvms();
-    return found != null ? found : obstacleInCode();
-  }
-
-  private String obstacleInSettings() {
+  private String obstacleInFeatures() {
     for (String name : NEED_A_JVM) {
       if (!conf.getTrimmed(name, "").matches("(?i)|0|-1|false")) {
         return "the job sets " + name;
       }
     }
+    return null;
+  }
+
+  private String obstacleInJvmWideSettings() {
+    for (Map.Entry<String, String> property : conf) {
+      if (JVM_WIDE.matcher(property.getKey()).matches() && isSetByJob(property.getKey())) {
+        return "the job sets " + property.getKey();
+      }
+    }
+    return null;
+  }
+
+  private String obstacleInMaster() {
+    String found = obstacleInEnvironments();
+    // hlab run's bridge gives each task's Python its environment and memory.
+    return found != null || isPython() ? found : obstacleInTaskJvms();
+  }
+
+  private String obstacleInEnvironments() {
     for (String name : MASTER_ENVIRONMENTS) {
       String variables = conf.getTrimmed(name, "");
       boolean isForAll =
@@ -201,6 +226,6 @@ public final class UberRules {
       return false;
     }
     return classes.own(word) != null
-        || LIKE_A_CLASS.matcher(word).matches() && JobClasses.classFile(word) != null;
+        || LIKE_A_CLASS.matcher(word).matches() && classes.classFile(word) != null;
   }
 }

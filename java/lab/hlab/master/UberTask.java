@@ -3,12 +3,10 @@ package hlab.master;
 import com.google.common.base.Throwables;
 import hlab.jvm.Private;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.security.PrivilegedAction;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.hadoop.fs.FileSystem;
@@ -33,8 +31,6 @@ import org.apache.hadoop.util.StringUtils;
  */
 final class UberTask {
   private static final Log LOG = LogFactory.getLog(UberTask.class);
-  private static final PrintStream OUT = System.out;
-  private static final PrintStream ERR = System.err;
   private static final long GRACE_MS = 1_000;
 
   final TaskAttemptId id;
@@ -125,16 +121,11 @@ final class UberTask {
   }
 
   private void runAsOwnUser() {
-    // Hadoop caches file systems by user object, and counts their bytes in one table for the JVM.
-    // The application master's own keep their old rows, so the task's counters hold its work alone.
+    // Hadoop caches file systems by user object.
     UserGroupInformation user =
         UserGroupInformation.createRemoteUser(conf.get(MRJobConfig.USER_NAME));
     user.addCredentials(conf.getCredentials());
-    synchronized (FileSystem.class) {
-      Private.<Map<?, ?>>get(FileSystem.class, null, "statisticsTable").clear();
-    }
-    System.setOut(new PrintStream(new CloseShieldOutputStream(OUT), true));
-    System.setErr(new PrintStream(new CloseShieldOutputStream(ERR), true));
+    Shared.startAttempt();
     hasSucceeded = user.doAs((PrivilegedAction<Boolean>) () -> attempt(user));
   }
 

@@ -1,39 +1,45 @@
 package hlab.warm;
 
 import hlab.fs.LocalFiles;
-import hlab.master.Child;
-import hlab.master.Master;
+import hlab.jvm.FirstJobsClasses;
+import hlab.jvm.Warming;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Paths;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.util.Daemon;
 import org.apache.hadoop.util.Shell.CommandExecutor;
-import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.DefaultContainerExecutor;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
 import org.apache.hadoop.yarn.server.nodemanager.executor.ContainerReacquisitionContext;
+import org.apache.hadoop.yarn.server.nodemanager.executor.ContainerSignalContext;
 
 /**
- * The NodeManager's plug-in: MapReduce jobs get the kit's application master, in a waiting JVM if
+ * The NodeManager's plug-in: MapReduce containers run the kit's main classes, in a waiting JVM if
  * one fits.
  */
 public final class Executor extends DefaultContainerExecutor {
-  /**
-   * In an application master's environment: "cold" refuses the waiting JVM, "stock" the kit's
-   * application master too.
-   */
-  private static final String CHOICE = "HLAB_MASTER";
   private static final String ENABLED = "yarn.nodemanager.hlab.warm-master";
+  // A job's last task is often told to stop just as it ends, which would cost its JVM.
+  private static final long SIGNAL_DELAY_MS = 150;
 
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(Daemon::new);
+  private final Map<ContainerId, Spare.Loan> loans = new ConcurrentHashMap<>();
+  private Context context;
   private Spares spares;
 
   static {
@@ -43,8 +49,13 @@ public final class Executor extends DefaultContainerExecutor {
   @Override
   public void init(Context context) throws IOException {
     super.init(context);
+    this.context = context;
     if (getConf().getBoolean(ENABLED, true)) {
-      spares = new Spares(getConf());
+      spares = new Spares(getConf(), context);
+      Warming.afterClusterStarts(() -> {
+        spares.keepSomeWaiting();
+        FirstJobsClasses.load('N');
+      });
     }
   }
 
@@ -59,17 +70,13 @@ public final class Executor extends DefaultContainerExecutor {
       String fileName,
       LinkedHashSet<String> inherited)
       throws IOException {
-    List<String> changed = new ArrayList<>(command);
-    // A job may bring a class path of its own, without the kit's jar.
-    boolean hasKit = environment.getOrDefault("CLASSPATH", "").contains("/share/hadoop/lab/*");
-    if (hasKit && !"stock".equals(environment.get(CHOICE))) {
-      changed.replaceAll(
-          words ->
-              words
-                  .replace(word(MRJobConfig.APPLICATION_MASTER_CLASS), word(Master.class.getName()))
-                  .replace(word(Child.YARN_CHILD), word(Child.class.getName())));
+    Role role = Role.of(environment, command);
+    if (role != null) {
+      String words =
+          String.join(" ", command).replace(" " + role.hadoopsClass + " ", " " + role.kitsClass + " ");
+      command = Collections.singletonList(Launch.describable(words));
     }
-    super.writeLaunchEnv(out, environment, resources, changed, logs, user, fileName, inherited);
+    super.writeLaunchEnv(out, environment, resources, command, logs, user, fileName, inherited);
   }
 
   /** After a reboot, a recovered container's pid may be another program's, which YARN would kill. */
@@ -84,23 +91,36 @@ public final class Executor extends DefaultContainerExecutor {
     return super.reacquireContainer(context);
   }
 
-  private static String word(String text) {
-    return " " + text + " ";
+  /** YARN signals every container that has ended, but by then its JVM may serve another. */
+  @Override
+  public boolean signalContainer(ContainerSignalContext signal) throws IOException {
+    Spare.Loan loan = loans.get(signal.getContainer().getContainerId());
+    if (loan == null) {
+      boolean hasMovedOn = spares != null && spares.has(signal.getPid());
+      return !hasMovedOn && super.signalContainer(signal);
+    }
+    timer.schedule(
+        () -> loan.keepForGood() && super.signalContainer(signal),
+        SIGNAL_DELAY_MS,
+        TimeUnit.MILLISECONDS);
+    return true;
   }
 
   @Override
   protected CommandExecutor buildCommandExecutor(
       String wrapper,
-      String container,
+      String name,
       String user,
       Path pidFile,
       Resource resource,
       File folder,
       Map<String, String> environment) {
-    boolean isMaster = environment.containsKey(ApplicationConstants.APP_SUBMIT_TIME_ENV);
     CommandExecutor cold =
-        super.buildCommandExecutor(wrapper, container, user, pidFile, resource, folder, environment);
-    if (spares == null || !isMaster || environment.containsKey(CHOICE)) {
+        super.buildCommandExecutor(wrapper, name, user, pidFile, resource, folder, environment);
+    ContainerId id = ContainerId.fromString(name);
+    Container container = context.getContainers().get(id);
+    Role role = Role.of(environment, container.getLaunchContext().getCommands());
+    if (spares == null || role == null || !role.mayUseWaitingJvm(environment)) {
       return cold;
     }
     return new CommandExecutor() {
@@ -108,12 +128,28 @@ public final class Executor extends DefaultContainerExecutor {
 
       @Override
       public void execute() throws IOException {
-        Spare spare = spares.handOver(folder, environment, pidFile.toString());
-        if (spare == null) {
+        Spare.Loan loan = spares.lend(role, folder, environment, resource);
+        if (loan == null) {
           Launch.unlink(folder);
+        }
+        if (!isContainerActive(id)) { // it was stopped while it waited
+          status = ExitCode.TERMINATED.getExitCode();
+          if (loan != null) {
+            loan.keepForGood();
+          }
+        } else if (loan == null) {
           cold.execute();
-        } else if ((status = spare.awaitExit()) != 0) {
-          throw new IOException("The application master exited with code " + status);
+          return;
+        } else {
+          loans.put(id, loan);
+          try {
+            status = loan.run(pidFile.toString());
+          } finally {
+            loans.remove(id);
+          }
+        }
+        if (status != 0) {
+          throw new IOException("Its JVM exited with code " + status);
         }
       }
 

@@ -1,6 +1,5 @@
 package hlab.warm;
 
-import hlab.master.Master;
 import java.io.File;
 import java.io.IOException;
 import java.io.Serializable;
@@ -12,6 +11,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
@@ -19,40 +19,46 @@ import org.apache.hadoop.yarn.server.nodemanager.containermanager.launcher.Conta
 
 /** The JVM that a container's script would start: its command, environment and class path. */
 final class Launch implements Serializable {
-  private static final String JAVA = "exec /bin/bash -c \"$JAVA_HOME/bin/java ";
-  private static final String DESCRIBE =
+  private static final String DESCRIBING =
       "exec 3>&1\n"
           + "describe() { unset -f describe; printf '%s\\0' $# \"$@\"; exec env -0; } >&3\n"
-          + "export -f describe\n";
+          + "export -f describe\n"
+          + "HLAB_DESCRIBE=describe\n"
+          + "source \"$0\"";
   // What differs from one container to the next, and can be set in a JVM that is running.
-  private static final String LATE_PROPERTY =
+  private static final Pattern LATE_PROPERTY = Pattern.compile(
       "-D(java\\.io\\.tmpdir|yarn\\.app\\.container\\.log\\.\\w+|hadoop\\.root\\.log\\w+)=.*"
-          + "|-Dlog4j\\.configuration=container-log4j\\.properties";
+          + "|-Dyarn\\.app\\.mapreduce\\.shuffle\\.log[\\w.]+=.*"
+          + "|-Dlog4j\\.configuration=container-log4j\\.properties");
 
-  final List<String> command = new ArrayList<>();
+  final List<String> java = new ArrayList<>(); // with its options
+  final String[] arguments;
   final Map<String, String> properties = new LinkedHashMap<>();
   final Map<String, String> environment = new LinkedHashMap<>();
   final List<String> jobClassPath = new ArrayList<>();
 
+  /** The same command, with a word before it that is empty except in {@link #prepare}. */
+  static String describable(String command) {
+    return "$HLAB_DESCRIBE " + command;
+  }
+
   /**
    * Runs YARN's own script, which links the job's files, with a function that describes the JVM in
-   * place of starting it. Null if the script does not start the kit's application master.
+   * place of starting it.
    */
-  static Launch prepare(File folder, Map<String, String> variables)
+  static Launch prepare(Role role, File folder, Map<String, String> variables)
       throws IOException, InterruptedException {
-    File file = new File(folder, ContainerLaunch.CONTAINER_SCRIPT);
-    String script = new String(Files.readAllBytes(file.toPath()), StandardCharsets.UTF_8);
-    if (!script.contains(JAVA) || !script.contains(" " + Master.class.getName() + " ")) {
-      return null;
-    }
-    String describing = DESCRIBE + script.replace(JAVA, JAVA.replace("\"", "\"describe "));
-    ProcessBuilder builder = new ProcessBuilder("/bin/bash", "-c", describing).directory(folder);
+    String script = new File(folder, ContainerLaunch.CONTAINER_SCRIPT).getPath();
+    ProcessBuilder builder = new ProcessBuilder("/bin/bash", "-c", DESCRIBING, script).directory(folder);
     builder.environment().clear();
     builder.environment().putAll(variables);
     Process process = builder.start();
     process.getOutputStream().close();
     String description = IOUtils.toString(process.getInputStream(), StandardCharsets.UTF_8);
-    return process.waitFor() == 0 ? new Launch(Arrays.asList(description.split("\0"))) : null;
+    if (process.waitFor() != 0) {
+      throw new IOException("Its launch script failed");
+    }
+    return new Launch(role, Arrays.asList(description.split("\0")));
   }
 
   /** Undoes {@link #prepare}: a second `ln -sf` would write inside the folder that a link names. */
@@ -64,15 +70,17 @@ final class Launch implements Serializable {
     }
   }
 
-  private Launch(List<String> words) {
+  private Launch(Role role, List<String> words) {
     int end = 1 + Integer.parseInt(words.get(0));
-    for (String word : words.subList(1, end)) {
-      if (word.matches(LATE_PROPERTY)) {
+    int main = words.indexOf(role.kitsClass);
+    for (String word : words.subList(1, main)) {
+      if (LATE_PROPERTY.matcher(word).matches()) {
         put(word.substring(2), properties);
       } else {
-        command.add(word);
+        java.add(word);
       }
     }
+    arguments = words.subList(main + 1, end).toArray(new String[0]);
     words.subList(end, words.size()).forEach(word -> put(word, environment));
   }
 

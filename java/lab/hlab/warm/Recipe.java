@@ -1,7 +1,6 @@
 package hlab.warm;
 
 import hlab.jvm.ClassPathStamp;
-import hlab.master.Master;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,10 +15,7 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
-/**
- * The JVM that the site's settings give an application master, and whether one job's application
- * master can use it.
- */
+/** The JVM that the site's settings give a kind of container, and whether one job's can use it. */
 final class Recipe {
   private static final String[] READ_AT_START = {
     "PATH", "TZ", "LANG", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "LD_PRELOAD", "MALLOC_ARENA_MAX",
@@ -29,13 +25,17 @@ final class Recipe {
   private static final String READ_EARLY =
       ".*\\.so(\\.[\\d.]+)?|hadoop-metrics2.*|resource-types\\.xml";
 
+  final Role role;
   final List<String> java = new ArrayList<>();
   final Map<String, String> environment = new HashMap<>();
   final ClassPathStamp stamp;
   private final List<String> classPath = new ArrayList<>();
+  private final int memoryMb;
 
-  Recipe() {
+  Recipe(Role role) {
+    this.role = role;
     Configuration site = new JobConf(new YarnConfiguration());
+    memoryMb = role.memoryMb(site);
     for (String name : site.getTrimmedStrings(YarnConfiguration.NM_ENV_WHITELIST)) {
       environment.computeIfAbsent(name, System::getenv);
     }
@@ -47,21 +47,18 @@ final class Recipe {
     }
     environment.put("CLASSPATH", String.join(":", classPath));
     stamp = new ClassPathStamp(environment.get("CLASSPATH"));
-    String options =
-        site.get(MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS, "")
-            + " "
-            + site.get(MRJobConfig.MR_AM_COMMAND_OPTS, "");
-    options = options.replace("$HADOOP_HOME", System.getenv("HADOOP_HOME"));
+    String options = role.javaOptions(site).replace("$HADOOP_HOME", System.getenv("HADOOP_HOME"));
     java.add(System.getenv("JAVA_HOME") + "/bin/java");
     java.addAll(Arrays.asList(options.trim().split("\\s+")));
   }
 
   /** Why the job needs a JVM of its own; or null, with the launch's own class path filled in. */
-  String whyNotFor(Launch launch, File folder) throws IOException {
-    List<String> command = new ArrayList<>(java);
-    command.add(Master.class.getName());
-    if (!launch.command.equals(command)) {
+  String whyNotFor(Launch launch, File folder, long containerMb) throws IOException {
+    if (!launch.java.equals(java)) {
       return "it has other Java options";
+    }
+    if (containerMb < memoryMb) {
+      return "it has less memory than usual"; // and a JVM that has been used is larger than a new one
     }
     for (String name : READ_AT_START) {
       if (!Objects.equals(launch.environment.get(name), environment.get(name))) {

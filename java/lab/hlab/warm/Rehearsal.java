@@ -1,116 +1,96 @@
 package hlab.warm;
 
 import hlab.fs.LocalFiles;
+import hlab.jvm.FirstJobsClasses;
+import hlab.jvm.Private;
 import hlab.master.UberRules;
-import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
-import java.net.InetAddress;
+import java.io.File;
+import java.nio.file.Files;
 import java.security.PrivilegedExceptionAction;
 import java.util.Arrays;
-import java.util.List;
-import javax.crypto.Mac;
+import java.util.Collections;
+import java.util.function.BooleanSupplier;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.ipc.ProtobufRpcEngine;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapreduce.Counters;
-import org.apache.hadoop.mapreduce.JobCounter;
-import org.apache.hadoop.mapreduce.TaskCounter;
-import org.apache.hadoop.mapreduce.security.token.JobTokenSecretManager;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
+import org.apache.hadoop.mapreduce.lib.map.TokenCounterMapper;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
+import org.apache.hadoop.mapreduce.lib.reduce.IntSumReducer;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
-/**
- * Does ahead of time the work that every application master repeats. It changes nothing on the
- * cluster.
- */
-final class Rehearsal extends Thread {
-  // Their static initialisers are slow, and read nothing that a container supplies.
-  private static final String INITIALISED = "org\\.apache\\.hadoop\\.(?!mapred\\.TaskLog).*";
-
-  private final ClassList classes;
-  private volatile boolean isWanted;
-  private JobConf conf;
+/** Does ahead of time the work that every container repeats. It changes nothing on the cluster. */
+final class Rehearsal {
+  private final Role role;
+  private final BooleanSupplier isWanted;
 
   private interface Step {
     void run() throws Exception;
   }
 
-  Rehearsal(ClassList classes) {
-    super("rehearsal");
-    this.classes = classes;
-    setDaemon(true);
+  Rehearsal(Role role, BooleanSupplier isWanted) {
+    this.role = role;
+    this.isWanted = isWanted;
   }
 
-  /** Ends it at the next step, for a job that has come early. */
-  void finish() throws InterruptedException {
-    isWanted = true;
-    join();
-  }
-
-  @Override
-  public void run() {
-    List<Step> steps = Arrays.asList(this::configure, this::load, this::useLibraries, this::useHdfs);
-    for (Step step : steps) {
+  /** It ends at the next step if a container has come early. */
+  void run() throws Exception {
+    LocalFiles.install();
+    // Held for good, since giving back Hadoop's last hold on its RPC client sleeps for 0.1 s.
+    Private.call(ProtobufRpcEngine.class, null, "getClient", new JobConf(new YarnConfiguration()));
+    for (Step step : Arrays.<Step>asList(this::load, this::useHdfs, UberRules::rehearse, this::runJob)) {
       try {
-        if (!isWanted) {
+        if (!isWanted.getAsBoolean()) {
           step.run();
         }
       } catch (Exception skipped) {
-        // The application master meets the same fault if it matters, and reports it.
+        // The container meets the same fault if it matters, and reports it.
       }
     }
   }
 
-  private void configure() throws Exception {
-    LocalFiles.install();
-    conf = new JobConf(new YarnConfiguration());
-    conf.writeXml(new ByteArrayOutputStream());
-  }
-
-  /** In a thread of low priority, since the job before is still running on the same cores. */
-  private void load() throws InterruptedException {
-    Thread loader = new Thread(this::loadGently, "class loader");
-    loader.start();
-    loader.join();
-  }
-
-  private void loadGently() {
-    Priority.lowerThisThread();
-    for (String name : classes.names) {
-      try {
-        if (!isWanted) {
-          Class.forName(name, name.matches(INITIALISED), ClassLoader.getSystemClassLoader());
-        }
-      } catch (ClassNotFoundException | LinkageError skipped) {
-        // It came from a job's jar, or from an earlier kit.
-      }
-    }
-  }
-
-  private void useLibraries() throws Exception {
-    UserGroupInformation.getLoginUser();
-    InetAddress.getLocalHost();
-    new JobTokenSecretManager();
-    Mac.getInstance("HmacSHA1");
-    DefaultMetricsSystem.initialize("MRAppMaster");
-    ResourceUtils.getResourceTypes();
-    Counters counters = new Counters();
-    counters.findCounter(TaskCounter.MAP_INPUT_RECORDS).increment(1);
-    counters.findCounter(JobCounter.TOTAL_LAUNCHED_MAPS).increment(1);
-    counters.write(new DataOutputStream(new ByteArrayOutputStream()));
-    counters.toString();
-    UberRules.rehearse();
+  private void load() {
+    FirstJobsClasses.load(role.name().charAt(0), true, isWanted);
+    DefaultMetricsSystem.initialize("Rehearsal");
   }
 
   private void useHdfs() throws Exception {
-    JobConf impatient = new JobConf(conf);
+    JobConf impatient = new JobConf();
     impatient.setInt("ipc.client.connect.max.retries", 0);
     UserGroupInformation.createRemoteUser(System.getProperty("user.name"))
-        .doAs(
-            (PrivilegedExceptionAction<Object>)
-                // Left open: closing Hadoop's last RPC proxy sleeps for 0.1 s.
-                () -> FileSystem.newInstance(impatient).getFileStatus(new Path("/")));
+        .doAs((PrivilegedExceptionAction<Object>) () -> FileSystem.get(impatient).exists(new Path("/")));
+  }
+
+  /** A word count, in this JVM's own folder. */
+  private void runJob() throws Exception {
+    File folder = Files.createDirectory(new File("../rehearsal").getCanonicalFile().toPath()).toFile();
+    try {
+      JobConf conf = new JobConf();
+      conf.set(MRConfig.FRAMEWORK_NAME, MRConfig.LOCAL_FRAMEWORK_NAME);
+      conf.set(FileSystem.FS_DEFAULT_NAME_KEY, "file:///");
+      conf.set(MRConfig.LOCAL_DIR, folder + "/local");
+      conf.set("mapreduce.jobtracker.staging.root.dir", folder + "/staging");
+      conf.setInt("mapreduce.task.io.sort.mb", 1);
+      Job job = Job.getInstance(conf);
+      job.setMapperClass(TokenCounterMapper.class);
+      job.setReducerClass(IntSumReducer.class);
+      job.setOutputKeyClass(Text.class);
+      job.setOutputValueClass(IntWritable.class);
+      File input = new File(folder, "in");
+      Files.write(input.toPath(), Collections.nCopies(1000, "to be or not to be"));
+      FileInputFormat.addInputPath(job, new Path(input.toURI()));
+      FileOutputFormat.setOutputPath(job, new Path(new File(folder, "out").toURI()));
+      job.waitForCompletion(true);
+    } finally {
+      FileUtil.fullyDelete(folder);
+    }
   }
 }

@@ -1,87 +1,64 @@
 package hlab.warm;
 
-import hlab.jvm.Private;
-import hlab.yarn.MastersShare;
-import java.util.Random;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+import hlab.jvm.FirstJobsClasses;
+import hlab.jvm.Warming;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerAllocationProposal;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 
-/**
- * The CapacityScheduler, handing out containers without waiting for a heartbeat. Hadoop's thread for
- * that dies if it draws a random node while there is none, so only this class turns it on.
- */
+/** The CapacityScheduler, answering a request at once rather than at a NodeManager's heartbeat. */
 public final class Scheduler extends CapacityScheduler {
-  private static final String ASYNCHRONOUS = "yarn.scheduler.capacity.schedule-asynchronously.";
-  private static final Semaphore ARRIVALS = new Semaphore(0);
-  private static volatile Scheduler running;
-
-  static {
-    Private.setFinal(
-        CapacityScheduler.class,
-        "random",
-        new Random() {
-          @Override
-          public int nextInt(int nodes) {
-            restWhileIdle();
-            return nodes == 0 ? 0 : super.nextInt(nodes);
-          }
-        });
+  private static final class NewRequests extends SchedulerEvent {
+    NewRequests() {
+      super(SchedulerEventType.NODE_UPDATE);
+    }
   }
 
-  /** That thread draws once a round, so this is where it can rest until there is an application. */
-  private static void restWhileIdle() {
-    try {
-      ARRIVALS.drainPermits();
-      if (running != null && running.applications.isEmpty()) {
-        ARRIVALS.tryAcquire(1, TimeUnit.SECONDS);
-      }
-    } catch (InterruptedException stopping) {
-      Thread.currentThread().interrupt();
+  @Override
+  public void serviceStart() throws Exception {
+    super.serviceStart();
+    Warming.afterClusterStarts(() -> FirstJobsClasses.load('R'));
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public Allocation allocate(
+      ApplicationAttemptId attempt,
+      List<ResourceRequest> requests,
+      List<ContainerId> released,
+      List<String> avoided,
+      List<String> noLongerAvoided,
+      ContainerUpdates updates) {
+    Allocation made = super.allocate(attempt, requests, released, avoided, noLongerAvoided, updates);
+    if (requests.stream().anyMatch(request -> request.getNumContainers() > 0)) {
+      getRMContext().getDispatcher().getEventHandler().handle(new NewRequests());
     }
+    return made;
   }
 
   @Override
   public void handle(SchedulerEvent event) {
-    super.handle(event);
-    if (event.getType() == SchedulerEventType.APP_ATTEMPT_ADDED) {
-      ARRIVALS.release();
+    if (!(event instanceof NewRequests)) {
+      super.handle(event);
+      return;
     }
-  }
-
-  /**
-   * One thread proposes and another commits, so two application masters can be proposed for the
-   * last place.
-   */
-  @Override
-  @SuppressWarnings("rawtypes")
-  public void tryCommit(Resource cluster, ResourceCommitRequest request) {
-    if (request.anythingAllocatedOrReserved()) {
-      ContainerAllocationProposal<?, ?> first = request.getFirstAllocatedOrReservedContainer();
-      SchedulerApplicationAttempt attempt =
-          first.getAllocatedOrReservedContainer().getSchedulerApplicationAttempt();
-      if (MastersShare.mustWait(attempt)) {
-        if (!request.getContainersToAllocate().isEmpty()) {
-          attempt.decUnconfirmedRes(request.getTotalAllocatedResource());
-        }
-        return;
-      }
-    }
-    super.tryCommit(cluster, request);
-  }
-
-  @Override
-  public void serviceInit(Configuration conf) throws Exception {
-    conf.setIfUnset(ASYNCHRONOUS + "enable", "true");
-    conf.setIfUnset(ASYNCHRONOUS + "scheduling-interval-ms", "40");
-    super.serviceInit(conf);
-    running = this;
+    // The least busy node comes first, and among equals the same one, whose JVMs are the warmest.
+    List<FiCaSchedulerNode> nodes = getAllNodes();
+    nodes.sort(
+        Comparator.comparingInt(FiCaSchedulerNode::getNumContainers)
+            .thenComparing(FiCaSchedulerNode::getNodeID));
+    int before;
+    do {
+      before = getRootQueueMetrics().getAllocatedContainers();
+      nodes.forEach(node -> nodeUpdate(node.getRMNode()));
+    } while (getRootQueueMetrics().getAllocatedContainers() > before);
   }
 }

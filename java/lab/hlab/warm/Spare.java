@@ -11,84 +11,203 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.hadoop.util.Daemon;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.launcher.ContainerLaunch;
 
 /**
  * The NodeManager's hold on one {@link WaitingJvm}. Like any container it leads a session of its
- * own, so once its pid is in the container's pid file YARN measures it and kills it as usual.
+ * own, so once its pid is in a container's pid file YARN measures it and kills it as usual.
  */
 final class Spare {
+  private static final Log LOG = LogFactory.getLog(Spare.class);
   // As in YARN's wrapper, the status goes to a file, for a NodeManager that has restarted.
   private static final String WRAPPER =
-      "(echo $BASHPID; exec setsid \"$@\" >>../stdout 2>>../stderr); status=$?\n"
+      "(echo $BASHPID; exec setsid \"$@\" 3>&1 >>../stdout 2>>../stderr); status=$?\n"
           + "if file=$(cat \"$0/status-file\" 2>/dev/null); then\n"
           + "  echo $status >\"$file.tmp\" && mv -f \"$file.tmp\" \"$file\"\n"
           + "fi\n"
           + "rm -rf \"$0\"; exit $status";
+  // So that the heap shrinks again after a large container.
+  private static final String[] OWN_OPTIONS = {
+    "-Xms80m", "-Xmn32m", "-XX:MinHeapFreeRatio=30", "-XX:MaxHeapFreeRatio=50"
+  };
+  private static final String[] STREAMS = {"stdout", "stderr"};
 
+  enum State { WARMING, READY, LENT, ENDING, TIDYING, LEAVING }
+
+  final Recipe recipe;
+  final String pid;
+  long readySince;
+  private final Spares pool; // whose lock guards all that changes here
   private final Path own;
   private final Path work;
   private final Process process;
-  private final String pid;
+  private State state = State.WARMING;
+  private Loan loan;
 
-  Spare(Recipe recipe, File parent, File classList) throws IOException {
+  Spare(Spares pool, Recipe recipe, File parent) throws IOException {
+    this.pool = pool;
+    this.recipe = recipe;
     own = Files.createTempDirectory(Files.createDirectories(parent.toPath()), "");
     work = Files.createDirectory(own.resolve("work"));
     ProcessBuilder builder = new ProcessBuilder("/bin/bash", "-c", WRAPPER, own.toString());
-    builder.command().addAll(recipe.java);
+    builder.command().add(recipe.java.get(0));
+    builder.command().addAll(Arrays.asList(OWN_OPTIONS));
+    builder.command().addAll(recipe.java.subList(1, recipe.java.size()));
     builder.command().add(WaitingJvm.class.getName());
-    builder.command().add(classList.getPath());
+    builder.command().add(recipe.role.name());
     builder.environment().clear();
     builder.environment().putAll(recipe.environment);
+    // They must be there to be renamed, however soon a container comes.
+    for (String name : STREAMS) {
+      Files.createFile(own.resolve(name));
+    }
     process = builder.directory(work.toFile()).start();
-    pid = new BufferedReader(new InputStreamReader(process.getInputStream())).readLine();
+    BufferedReader answers = new BufferedReader(new InputStreamReader(process.getInputStream()));
+    pid = answers.readLine();
+    new Daemon(() -> listen(answers)).start();
   }
 
-  boolean isAlive() {
-    return process.isAlive();
-  }
-
-  /** A JVM cannot change folder or output files, so its own are renamed to be the container's. */
-  void become(Launch launch, File folder, String pidFile) throws IOException {
-    Path logs = Paths.get(launch.properties.get("yarn.app.container.log.dir"));
-    for (String name : new String[] {"stdout", "stderr"}) {
-      move(own.resolve(name), logs.resolve(name));
-    }
-    Files.setPosixFilePermissions(work, Files.getPosixFilePermissions(folder.toPath()));
-    try {
-      moveAll(folder.toPath(), work);
-      move(work, folder.toPath());
-    } catch (IOException fault) {
-      moveAll(work, folder.toPath());
-      throw fault;
-    }
-    launch.environment.put("JVM_PID", pid);
-    Files.write(own.resolve("pid"), pid.getBytes(StandardCharsets.UTF_8));
-    try (ObjectOutputStream order = new ObjectOutputStream(process.getOutputStream())) {
-      order.writeObject(launch);
-    }
-    // From here the application master is running, so a fault must not start a second one.
-    try {
-      String statusFile = ContainerLaunch.getExitCodeFile(pidFile);
-      Files.write(own.resolve("status-file"), statusFile.getBytes(StandardCharsets.UTF_8));
-      Files.move(own.resolve("pid"), Paths.get(pidFile), StandardCopyOption.REPLACE_EXISTING);
-    } catch (IOException fault) {
-      new ProcessBuilder("/bin/bash", "-c", "kill -KILL -- -$0", pid).start();
-    }
-  }
-
-  int awaitExit() throws InterruptedIOException {
-    try {
-      return process.waitFor();
-    } catch (InterruptedException interrupted) {
-      throw new InterruptedIOException("Interrupted while waiting for the application master");
-    }
+  State state() {
+    return state;
   }
 
   /** It exits when its input ends, as it does if the NodeManager dies. */
   void discard() {
+    state = State.LEAVING;
     IOUtils.closeQuietly(process.getOutputStream());
+  }
+
+  private void listen(BufferedReader answers) {
+    try {
+      for (String line = answers.readLine(); line != null; line = answers.readLine()) {
+        synchronized (pool) {
+          hear(line);
+          pool.noteChange();
+        }
+      }
+    } catch (IOException ended) {
+      // The same as its end.
+    }
+    int status = 1;
+    try {
+      status = process.waitFor();
+    } catch (InterruptedException unexpected) {
+      Thread.currentThread().interrupt();
+    }
+    synchronized (pool) {
+      if (loan != null) {
+        loan.status.complete(status);
+      }
+      pool.remove(this, state == State.WARMING);
+    }
+  }
+
+  private void hear(String line) {
+    if (line.startsWith(WaitingJvm.LAST)) {
+      LOG.info("JVM " + pid + " serves no more, because " + line.substring(WaitingJvm.LAST.length()));
+      discard();
+    } else if (line.equals(WaitingJvm.ENDING) && state == State.LENT) {
+      state = State.ENDING;
+    } else if (line.equals(WaitingJvm.DONE) && (state == State.LENT || state == State.ENDING)) {
+      loan.takeBack();
+    } else if (line.equals(WaitingJvm.READY) && (state == State.WARMING || state == State.TIDYING)) {
+      state = State.READY;
+      readySince = System.nanoTime();
+    }
+  }
+
+  /** A JVM cannot change folder or output files, so its own are renamed to be the container's. */
+  Loan lend(Launch launch, File folder) throws IOException {
+    Loan made = new Loan(launch, folder.toPath());
+    for (String name : STREAMS) {
+      move(own.resolve(name), made.logs.resolve(name));
+    }
+    Files.setPosixFilePermissions(work, Files.getPosixFilePermissions(made.folder));
+    try {
+      moveAll(made.folder, work);
+      move(work, made.folder);
+    } catch (IOException fault) {
+      moveAll(work, made.folder);
+      throw fault;
+    }
+    state = State.LENT;
+    return loan = made;
+  }
+
+  /** The time in which this JVM is one container's. */
+  final class Loan {
+    private final Launch launch;
+    private final Path folder;
+    private final Path logs;
+    private final CompletableFuture<Integer> status = new CompletableFuture<>();
+
+    private Loan(Launch launch, Path folder) {
+      this.launch = launch;
+      this.folder = folder;
+      logs = Paths.get(launch.properties.get("yarn.app.container.log.dir"));
+    }
+
+    /** Returns the container's exit status. */
+    int run(String pidFile) throws IOException {
+      launch.environment.put("JVM_PID", pid);
+      try {
+        // Both come first, so that YARN can always find the container's process.
+        write(own.resolve("status-file"), ContainerLaunch.getExitCodeFile(pidFile));
+        Files.move(write(own.resolve("pid"), pid), Paths.get(pidFile), StandardCopyOption.REPLACE_EXISTING);
+        ObjectOutputStream order = new ObjectOutputStream(process.getOutputStream());
+        order.writeObject(launch);
+        order.flush();
+        return status.get();
+      } catch (IOException | ExecutionException fault) {
+        LOG.warn("Could not start " + folder.getFileName() + " in JVM " + pid, fault);
+        keepForGood();
+        return 1;
+      } catch (InterruptedException interrupted) {
+        throw new InterruptedIOException("Interrupted while waiting for " + folder.getFileName());
+      }
+    }
+
+    /** Tells whether the JVM is still this container's. If so, it will never be another's. */
+    boolean keepForGood() {
+      synchronized (pool) {
+        if (loan == this) {
+          discard();
+        }
+        return loan == this;
+      }
+    }
+
+    /** The container keeps its files, in a folder and logs that are no longer the JVM's. */
+    private void takeBack() {
+      try {
+        Files.deleteIfExists(own.resolve("status-file"));
+        for (String name : STREAMS) {
+          Path copy = Files.copy(logs.resolve(name), own.resolve("copy"), StandardCopyOption.COPY_ATTRIBUTES);
+          Files.createLink(own.resolve(name), logs.resolve(name));
+          move(copy, logs.resolve(name));
+          write(own.resolve(name), "");
+        }
+        move(folder, work);
+        moveAll(work, Files.createDirectory(folder));
+        state = State.TIDYING;
+        loan = null;
+        status.complete(0);
+      } catch (IOException fault) {
+        LOG.warn("JVM " + pid + " serves no more", fault);
+        discard();
+      }
+    }
+  }
+
+  private static Path write(Path file, String text) throws IOException {
+    return Files.write(file, text.getBytes(StandardCharsets.UTF_8));
   }
 
   private static void moveAll(Path from, Path to) throws IOException {
