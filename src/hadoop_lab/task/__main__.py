@@ -58,7 +58,7 @@ def _run_each_piece_alone(framework: JavaFramework, spec: Spec) -> Outcome:
     total = Outcome({}, [])
     try:
         for piece in framework.pieces:
-            total.add(forking.call(partial(run_piece, piece)))
+            total.add(forking.first_to_end([forking.Fork(partial(run_piece, piece))]).result())
             shutil.rmtree(_own_folder(framework, piece), ignore_errors=True)
     except JobError as fault:
         framework.fail(str(fault))

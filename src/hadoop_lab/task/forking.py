@@ -7,7 +7,7 @@ import pickle
 import select
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any, NoReturn
 
@@ -32,15 +32,17 @@ def die_with_parent(parent: int) -> None:
         os._exit(1)
 
 
-def call(work: Callable[[Reply], Any]) -> Any:
-    """What `work` returns, or gives to the function that it is passed, in a fork of this process.
+class Fork:
+    """Runs `work` in a fork of this process, in which no code of a job's may ever have run."""
 
-    No code of a job's may ever have run in this process.
-    """
-    sys.stdout.flush()
-    parent, known = os.getpid(), set(sys.modules)
-    reading, writing = os.pipe()
-    if (child := os.fork()) == 0:
+    def __init__(self, work: Callable[[Reply], Any]) -> None:
+        sys.stdout.flush()
+        parent, known = os.getpid(), set(sys.modules)
+        self._reading, writing = os.pipe()
+        self._pid = os.fork()
+        if self._pid:
+            os.close(writing)
+            return
 
         def reply(value: Any) -> NoReturn:
             try:
@@ -56,34 +58,40 @@ def call(work: Callable[[Reply], Any]) -> Any:
             sys.excepthook(*sys.exc_info())
         finally:
             os._exit(1)
-    os.close(writing)
-    try:
-        value, modules = _await_reply(child, reading)
-    except KeyboardInterrupt:
+
+    def fileno(self) -> int:
+        return self._reading
+
+    def has_exited(self) -> bool:
+        return bool(os.waitid(os.P_PID, self._pid, os.WEXITED | os.WNOHANG | os.WNOWAIT))
+
+    def result(self) -> Any:
+        """What `work` returned, or gave to the function that it was passed. See `first_to_end`."""
+        replied = None
+        with open(self._reading, "rb") as pipe, suppress(EOFError, pickle.UnpicklingError):
+            replied = pickle.load(pipe) if select.select([pipe], [], [], 0)[0] else None
+        code = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        if replied is None:
+            raise Ended(code)
+        value, modules = replied
+        for name in modules:  # so that the next fork finds them loaded
+            with suppress(ImportError):
+                importlib.import_module(name)
+        return value
+
+    def kill(self) -> None:
         with suppress(OSError):
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-        raise
-    for name in modules:  # so that the next fork finds them loaded
-        with suppress(ImportError):
-            importlib.import_module(name)
-    return value
+            os.close(self._reading)
+            os.kill(self._pid, signal.SIGKILL)
+            os.waitpid(self._pid, 0)
 
 
-def _await_reply(child: int, reading: int) -> tuple[Any, list[str]]:
-    with open(reading, "rb") as pipe:
-        # The pipe may never end, if a process that the job forked holds it open.
-        while not (is_ready := select.select([pipe], [], [], 0.5)[0]):
-            if os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-                is_ready = select.select([pipe], [], [], 0)[0]
-                break
-        replied: tuple[Any, list[str]] | None = None
-        with suppress(EOFError, pickle.UnpicklingError):
-            replied = pickle.load(pipe) if is_ready else None
-    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    if replied is None:
-        raise Ended(code)
-    return replied
+def first_to_end(forks: Collection[Fork]) -> Fork:
+    while True:
+        # A pipe may never end, if a process that the job forked holds it open.
+        ended = select.select(forks, [], [], 0.5)[0] or [it for it in forks if it.has_exited()]
+        if ended:
+            return ended[0]
 
 
 def _shareable(names: set[str]) -> list[str]:

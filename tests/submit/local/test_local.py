@@ -2,8 +2,10 @@ import os
 import random
 import sys
 
+import psutil
 import pytest
 
+from hadoop_lab.cluster.base import hardware
 from hadoop_lab.submit.local import sorting
 from tests.jobkit import SUM, WORDS, write_job
 
@@ -18,6 +20,30 @@ def test_sorting_spills_and_merges_in_several_passes(tmp_path):
     assert len(os.listdir(tmp_path / "0")) > 128
     flat = [item for batch in sorting.merged(tmp_path, 0) for item in batch]
     assert list(zip(flat[::2], flat[1::2], strict=True)) == sorted(pairs, key=lambda pair: pair[0])
+
+
+@pytest.mark.skipif(hardware.cores() < 2, reason="needs two cores")
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_large_jobs_tasks_run_side_by_side_and_end_together(installed, tmp_path, fails):
+    mapper = f"""
+    import os, time
+    class Mapper(api.Mapper):
+        def map(self, context):
+            name = context.value[0]
+            os.makedirs(f"{tmp_path}/meeting/{{name}}/{{os.getpid()}}", exist_ok=True)
+            while len(os.listdir("{tmp_path}/meeting")) < 2 or ({fails} and name == "a"):
+                time.sleep(0.01)
+            context.emit(name, 1 // (not {fails}))
+    """
+    for name in "ab":
+        (tmp_path / name).write_text(f"{name * 1_000_000}\n" * 20)
+    job = write_job(tmp_path, mapper, SUM)
+    ended = installed.hlab("run", "--local", job, "[ab]", "out", cwd=tmp_path, check=not fails)
+    if fails:
+        assert "ZeroDivisionError" in ended.stderr
+        assert not any(psutil.pid_exists(int(it.name)) for it in tmp_path.glob("meeting/*/*"))
+    else:
+        assert (tmp_path / "out" / "part-r-00000").read_text() == "a\t20\nb\t20\n"
 
 
 def test_print_and_breakpoint_reach_the_console_without_a_jvm(installed, tmp_path):

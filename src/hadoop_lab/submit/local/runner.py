@@ -1,4 +1,4 @@
-"""Runs a step's tasks one after another, each in a process that has seen none of the job's code.
+"""Runs a step's tasks, each in a process that has seen none of the job's code.
 
 They are forks of a helper that was forked before the job was loaded. That keeps the console for
 print and breakpoint, and keeps whatever the job's `steps` changed away from its tasks.
@@ -14,13 +14,21 @@ import sys
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
+from hadoop_lab.cluster.base import hardware
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit.engine import StepPlan
 from hadoop_lab.submit.local.framework import LocalFramework
+from hadoop_lab.submit.splits import UBER_BYTES, work
 from hadoop_lab.task import failure, forking, running, surroundings
-from hadoop_lab.task.spec import FILES_LINK, JobError, Outcome
+from hadoop_lab.task.spec import FILES_LINK, JobError, Outcome, Piece
+
+
+class _Task(NamedTuple):
+    kind: str
+    number: int
+    pieces: list[Piece]
 
 
 class Runner:
@@ -75,24 +83,35 @@ class Runner:
         splits = plan.splits
         if not plan.spec.shares_process:
             splits = [[piece] for split in splits for piece in split]
-        tasks = [("m", split[0].number, split) for split in splits]
-        tasks += [("r", number, []) for number in range(plan.reducers)]
+        # A small job's tasks take turns, so that what they print, and ask a debugger, does too.
+        at_once = hardware.cores() if work(plan.inputs) > UBER_BYTES else 1
+        maps = [_Task("m", split[0].number, split) for split in splits]
+        reducers = [_Task("r", number, []) for number in range(plan.reducers)]
         total = Outcome({}, [])
-        for kind, number, pieces in tasks:
-            framework = partial(LocalFramework, plan, self.site, shuffle, kind, number, pieces)
-            folder = self.folder / f"task-{os.urandom(4).hex()}"
-            try:
-                result = forking.call(partial(self._run_task, framework, folder))
-            except forking.Ended as ended:
-                code = ended.code
-                how = f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
-                where = f"mapping {pieces[0].name}" if pieces else "reducing"
-                result = f"Python {how} while {where}."
-            shutil.rmtree(folder, ignore_errors=True)
-            if isinstance(result, str):
-                raise JobError(result)
-            total.add(result)
+        for tasks in (maps, reducers):
+            for outcome in self._run_all(plan, shuffle, tasks, at_once):
+                total.add(outcome)
         return total
+
+    def _run_all(
+        self, plan: StepPlan, shuffle: Path, tasks: list[_Task], at_once: int
+    ) -> list[Outcome]:
+        """In the tasks' order. The first failure ends the others."""
+        running: dict[forking.Fork, tuple[_Task, Path]] = {}
+        waiting, outcomes = tasks[::-1], {}
+        try:
+            while waiting or running:
+                while waiting and len(running) < at_once:
+                    task, folder = waiting.pop(), self.folder / f"task-{os.urandom(4).hex()}"
+                    framework = partial(LocalFramework, plan, self.site, shuffle, *task)
+                    running[forking.Fork(partial(self._run_task, framework, folder))] = task, folder
+                task, folder = running.pop(ended := forking.first_to_end(running))
+                outcomes[task.number] = _outcome(task, ended)
+                shutil.rmtree(folder, ignore_errors=True)
+        finally:
+            for fork in running:
+                fork.kill()
+        return [outcomes[task.number] for task in tasks]
 
     def _run_task(
         self,
@@ -113,6 +132,19 @@ class Runner:
         outcome = running.run(framework, spec)
         framework.finish()
         return outcome
+
+
+def _outcome(task: _Task, fork: forking.Fork) -> Outcome:
+    try:
+        result: Outcome | str = fork.result()
+    except forking.Ended as ended:
+        code = ended.code
+        how = f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
+        where = f"mapping {task.pieces[0].name}" if task.pieces else "reducing"
+        result = f"Python {how} while {where}."
+    if isinstance(result, str):
+        raise JobError(result)
+    return result
 
 
 def _variables(conf: Mapping[str, str], phase: str) -> dict[str, str]:
