@@ -28,6 +28,7 @@ COPY --chown=hadoop:hadoop locks/pydoop.txt seed* /opt/lab/cache/
 COPY locks locks
 COPY src/hadoop_lab/__init__.py src/hadoop_lab/assets.py src/hadoop_lab/errors.py \
      src/hadoop_lab/output.py src/hadoop_lab/
+COPY src/hadoop_lab/task/compiled src/hadoop_lab/task/compiled
 COPY src/hadoop_lab/cluster/base src/hadoop_lab/cluster/base
 COPY src/hadoop_lab/cluster/install src/hadoop_lab/cluster/install
 ENV INSTALL="import sys; from hadoop_lab.cluster.install import steps; \

@@ -11,4 +11,5 @@ HADOOP_CONF = ROOT / "hadoop-conf"
 JAVA = ROOT / "java"
 JOBS = ROOT / "jobs"
 LOCKS = ROOT / "locks"
+COMPILED = PACKAGE / "task" / "compiled"
 FOLDERS = (ANSIBLE, DOCKER, HADOOP_CONF, JAVA, JOBS, LOCKS)

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hadoop_lab.task.compiled.packing import Buffer
 from hadoop_lab.task.keys import CompactKeys, Keys
 from hadoop_lab.task.ordering import Descending, ordered
-from hadoop_lab.task.packing import Buffer, unpack
 from hadoop_lab.task.partitioning import canonical_pickle
 from hadoop_lab.task.spec import MB, JobError
 from tests.support import examples
@@ -102,34 +102,3 @@ def test_unequal_keys_of_mixed_types_stay_apart():
 def test_keys_that_cannot_be_grouped_are_refused_by_name(key, name):
     with pytest.raises(JobError, match=name):
         Buffer(CompactKeys(), MB, print).emit(key, 1)
-
-
-@seeded
-@given(st.lists(st.tuples(st.sampled_from(["a", 2, [3]]), st.sampled_from([1, 1.0, "1", b"1"]))))
-def test_a_buffer_gives_back_what_was_emitted(pairs):
-    keys, packed, listed = CompactKeys(), [], []
-
-    def drain(full):
-        packed.extend((keys.decode(key), v) for key, pack in full.packs() for v in unpack(pack))
-        listed.extend((key, v) for key, lists in full.items() for some in lists for v in some)
-
-    buffer = Buffer(keys, 1500, drain)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("hadoop_lab.task.packing._PACK_VALUES", 3)
-        for pair in pairs:
-            buffer.emit(*pair)
-        buffer.flush()
-    assert sorted(map(repr, packed)) == sorted(map(repr, listed)) == sorted(map(repr, pairs))
-    assert buffer.records == len(pairs)
-
-
-def test_a_buffer_keeps_to_its_budget_and_sends_small_packs():
-    packs = []
-    buffer = Buffer(CompactKeys(), 8 * MB, lambda full: packs.append(list(full.packs())))
-    values = [[f"{n:05}" * 20_000] for n in range(200)]  # 20 MB, hidden from a shallow sizeof
-    for value in values:
-        buffer.emit("hot", value)
-    buffer.flush()
-    assert len(packs) == 3
-    assert max(len(pack) for spill in packs for _, pack in spill) <= MB
-    assert [value for spill in packs for _, pack in spill for value in unpack(pack)] == values

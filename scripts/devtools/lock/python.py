@@ -1,4 +1,4 @@
-"""The pip locks, with hashes: hlab's own packages, the developers' and the runtime's."""
+"""The pip locks, with hashes: hlab's own packages, the developers', the runtime's and Cython."""
 
 import sys
 from pathlib import Path
@@ -7,10 +7,12 @@ from hadoop_lab import assets, output
 from hadoop_lab.cluster.base import programs
 
 ANY_PYTHON = ["--universal", "--python-version", "3.11"]
+JOBS_PYTHON = ["--python-version", "3.11", "--python-platform", "linux"]
 LOCKS = {
     "hlab.txt": ["pyproject.toml", *ANY_PYTHON],
     "dev.txt": ["pyproject.toml", "--group", "dev", "-c", "locks/hlab.txt", *ANY_PYTHON],
-    "runtime.txt": ["--group", "runtime", "--python-version", "3.11", "--python-platform", "linux"],
+    "runtime.txt": ["--group", "runtime", *JOBS_PYTHON],
+    "cython.txt": ["--group", "cython", "-c", "locks/dev.txt", *JOBS_PYTHON],
 }
 
 

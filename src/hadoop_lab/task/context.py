@@ -1,15 +1,15 @@
 """One running task, and the context through which each of its components sees it."""
 
-import operator
 import pickle
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from itertools import chain
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from pydoop.mapreduce import api, pipes
 
 from hadoop_lab.task import failure, loading
+from hadoop_lab.task.compiled.counting import CounterValues
+from hadoop_lab.task.compiled.values import values_of
 from hadoop_lab.task.keys import CompactKeys, Keys, RawKeys, TextKeys
 from hadoop_lab.task.spec import (
     COUNTER_LIMIT,
@@ -48,7 +48,7 @@ class Task:
         self.signs_of_life: dict[str, Callable[[], object]] = {}
         self.calls_to_progress = 0
         self.counter_ids: dict[tuple[str, str], int] = {}
-        self.counter_values: dict[int, int] = {}
+        self.counter_values = CounterValues()
         self.own_counters: Counters = {}
         self.notes: list[str] = []
         self.returned_records: dict[str, Any] = {}  # by role; see Context.check_returned
@@ -96,8 +96,8 @@ class Task:
             self.framework.fail(f"The {role} returned {returned} and emitted nothing. {_USE_EMIT}")
 
     def user_counters(self) -> Counters:
-        values = self.counter_values
-        return {name: int(values[number]) for name, number in list(self.counter_ids.items())}
+        value = self.counter_values.value
+        return {name: value(number) for name, number in list(self.counter_ids.items())}
 
     @contextmanager
     def report_failure_as(self, what: str | Callable[[], str]) -> Iterator[None]:
@@ -108,36 +108,6 @@ class Task:
             self.framework.fail(failure.explain(what() if callable(what) else what, fault))
 
 
-class Values:
-    """A key's values. They stream, so a second pass is an error rather than an empty answer."""
-
-    __slots__ = ("_packs", "_values")
-
-    def __init__(self, packs: Generator[list[Any], None, None]) -> None:
-        self._packs: Any = packs
-        self._values = chain.from_iterable(packs)
-
-    def __next__(self) -> Any:
-        return next(self._values)
-
-    def __iter__(self) -> Iterator[Any]:
-        if self._packs.gi_frame is None:
-            raise JobError(
-                "context.values can be read only once, during reduce(). "
-                "To use them again, keep them: values = list(context.values). "
-                "To take them in slices, slice one iterator: values = iter(context.values)"
-            )
-        return self._values
-
-    def drain(self) -> None:
-        for _ in self._packs:
-            pass
-
-
-def _as_values(values: list[Any]) -> Values:
-    return Values(pack for pack in [values])
-
-
 def _cannot_emit(key: Any, value: Any) -> NoReturn:
     raise JobError("Only a mapper, a combiner or a reducer can emit.")
 
@@ -145,7 +115,7 @@ def _cannot_emit(key: Any, value: Any) -> NoReturn:
 class Context(pipes.TaskContext):  # type: ignore[misc]
     # Slots take the place of Pydoop's properties, which cost two calls for each read.
     if not TYPE_CHECKING:
-        __slots__ = ("emit", "key", "value", "values")
+        __slots__ = ("emit", "increment_counter", "key", "value", "values")
     key: Any
     value: Any
     values: Any
@@ -156,7 +126,7 @@ class Context(pipes.TaskContext):  # type: ignore[misc]
         self.task_type = "m" if task.is_map else "r"
         self.nred = task.reducers
         self.side = task.step.side
-        self.emit = emit
+        self.emit, self.increment_counter = emit, task.counter_values.increment
         self.key = self.value = self.values = None
         task.signs_of_life[role] = self.sign_of_life
 
@@ -203,15 +173,8 @@ class Context(pipes.TaskContext):  # type: ignore[misc]
                     f"A job can have {COUNTER_LIMIT} counters, and {name!r} is one more. "
                     "To count many things, emit them as keys."
                 )
-            self._task.counter_values[len(ids)] = 0
-            ids[full_name] = len(ids)
+            ids[full_name] = self._task.counter_values.add_counter()
         return ids[full_name]
-
-    def increment_counter(self, counter: int, amount: int) -> None:
-        try:
-            self._task.counter_values[counter] += operator.index(amount)
-        except KeyError:
-            raise ValueError(f"invalid counter {counter!r}: use get_counter(group, name)") from None
 
     def note(self, text: str) -> None:
         """Show a line on the submitter's console when the step ends."""
@@ -227,7 +190,7 @@ class Context(pipes.TaskContext):  # type: ignore[misc]
             return made
         from hadoop_lab.task.varying import vary
 
-        return vary(component, made, task.spec.variation, _as_values, task.step.sort_values)
+        return vary(component, made, task.spec.variation, values_of, task.step.sort_values)
 
     def close_component(self, component: Any) -> None:
         with self._task.report_failure_as(f"{type(component).__name__}.close() failed"):

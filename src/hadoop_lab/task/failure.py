@@ -16,7 +16,9 @@ def brief(value: Any) -> str:
 
 
 def _is_the_jobs(filename: str) -> bool:
-    return not filename.startswith((_KIT, "<frozen ")) and not filename.endswith("/contextlib.py")
+    # Compiled code knows only the end of its path.
+    is_kits = filename.startswith((_KIT, "hadoop_lab/task/compiled/", "<frozen "))
+    return not is_kits and not filename.endswith("/contextlib.py")
 
 
 def explain(what: str, fault: BaseException) -> str:

@@ -1,17 +1,15 @@
 """A reduce task: sorted packs in, one call of reduce() for each key."""
 
-from collections.abc import Callable, Generator, Iterator
-from itertools import chain, groupby
-from operator import itemgetter
+from collections.abc import Callable
 from typing import Any
 
-from hadoop_lab.task import failure, packing
-from hadoop_lab.task.context import Context, Task, Values
+from hadoop_lab.task import failure
+from hadoop_lab.task.compiled import packing
+from hadoop_lab.task.compiled.values import SortedInput
+from hadoop_lab.task.context import Context, Task
 from hadoop_lab.task.keys import RawKeys
 from hadoop_lab.task.outputs import open_output
 from hadoop_lab.task.spec import KIT_COUNTERS, LARGEST_KEY
-
-Row = tuple[bytes, bytes, bytes]  # what equal keys share, the key, a pack of values
 
 
 def run_reduce(task: Task) -> None:
@@ -24,45 +22,19 @@ def run_reduce(task: Task) -> None:
     unpack: Callable[[bytes], list[Any]] = packing.unpack
     if isinstance(task.keys, RawKeys):
         unpack = _alone
-    groups = records = before = most = 0
-    largest = b""
-
-    def packs(first: bytes, rest: Iterator[Row]) -> Generator[list[Any], None, None]:
-        nonlocal records
-        values = unpack(first)
-        records += len(values)
-        yield values
-        for _, _, pack in rest:
-            values = unpack(pack)
-            records += len(values)
-            yield values
-
-    rows = chain.from_iterable(
-        zip(task.keys.identities(batch[::2]), batch[::2], batch[1::2], strict=True)
-        for batch in task.framework.batches()
-    )
     with context.report_failure():
-        decode, reduce = task.keys.decode, _identity if reducer is None else reducer.reduce
+        reduce = _identity if reducer is None else reducer.reduce
         if tracer:
             unpack, reduce = tracer.unpacker(unpack), tracer.reducer(reduce)
-        for _, group in groupby(rows, itemgetter(0)):
-            _, key, pack = next(group)
-            context.key = decode(key)
-            context.values = Values(unread := packs(pack, group))  # noqa: B031
-            if (returned := reduce(context)) is not None:
-                context.check_returned(returned)
-            groups += 1
-            for _ in unread:  # values that the reducer left still count as its input
-                pass
-            if records - before > most:
-                most, largest = records - before, key
-            before = records
+        given = SortedInput(task.framework.batches(), task.keys, unpack)
+        given.reduce_each(reduce, context)
     context.close_component(reducer)
-    if groups:  # for hlab report, which finds both in the job's history
-        task.add(KIT_COUNTERS, LARGEST_KEY, most)
-        task.status = task.status or f"{LARGEST_KEY}: {failure.brief(decode(largest))}"
-    task.count("REDUCE_INPUT_GROUPS", groups)
-    task.count("REDUCE_INPUT_RECORDS", records)
+    if given.groups:  # for hlab report, which finds both in the job's history
+        task.add(KIT_COUNTERS, LARGEST_KEY, given.most_values)
+        largest = failure.brief(task.keys.decode(given.largest_key))
+        task.status = task.status or f"{LARGEST_KEY}: {largest}"
+    task.count("REDUCE_INPUT_GROUPS", given.groups)
+    task.count("REDUCE_INPUT_RECORDS", given.records)
     task.check_emitted("reducer", emitted := output.close())
     task.count("REDUCE_OUTPUT_RECORDS", emitted)
 

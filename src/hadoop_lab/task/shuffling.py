@@ -1,14 +1,13 @@
 """From a mapper's `emit`, through its combiner and partitioner, to Hadoop's sort."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 from hadoop_lab.task import partitioning
-from hadoop_lab.task.context import Context, Task, Values
+from hadoop_lab.task.compiled.packing import Buffer, in_batches, pack_one
+from hadoop_lab.task.context import Context, Task
 from hadoop_lab.task.keys import CompactKeys, RawKeys
 from hadoop_lab.task.ordering import ordered
-from hadoop_lab.task.packing import Buffer, pack_one
 from hadoop_lab.task.spec import KEY_LIMIT, KIT_COUNTERS, MB, RECORD_LIMIT, JobError
 
 
@@ -55,8 +54,7 @@ class Shuffle:
         """Every value meets the combiner exactly once, as in stock Pydoop."""
         context, reduce = self.combining, self.combiner.reduce
         with context.report_failure():
-            for context.key, lists in buffer.items():
-                context.values = Values(lists)
+            for context.key, context.values in buffer.items():
                 if (returned := reduce(context)) is not None:
                     context.check_returned(returned)
 
@@ -64,21 +62,13 @@ class Shuffle:
         self.send(self._one_by_one(buffer) if self.task.step.sort_values else buffer.packs())
 
     def _one_by_one(self, buffer: Buffer) -> Iterator[tuple[bytes, bytes]]:
-        for key, lists in buffer.items():
-            for value in chain.from_iterable(lists):
-                yield buffer.codec.encode(key, ordered(value)), pack_one(value)
+        for key, values in buffer.items():
+            for value in values:
+                yield self.task.keys.encode(key, ordered(value)), pack_one(value)
 
     def send(self, pairs: Iterable[tuple[bytes, bytes]]) -> None:
-        batch: list[bytes] = []
-        size = 0
         with self.task.report_failure_as("Sending the mapper's output failed"):
-            for pair in pairs:
-                batch += pair
-                size += len(pair[0]) + len(pair[1]) + 16
-                if size > MB // 2:
-                    self._send_batch(batch)
-                    batch, size = [], 0
-            if batch:
+            for batch in in_batches(pairs):
                 self._send_batch(batch)
 
     def _send_batch(self, batch: list[bytes]) -> None:

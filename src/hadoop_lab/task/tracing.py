@@ -120,11 +120,11 @@ class Tracer:
 
         def traced(context: Any) -> Any:
             key, values = context.key, context.values
-            self._values, self._value_count = [], 0
             returned = reduce(context)
             values.drain()
             if self._follows(key):
                 self._record("sort", key, describe)
+            self._values, self._value_count = [], 0
             return returned
 
         return traced

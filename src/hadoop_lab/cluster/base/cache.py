@@ -52,7 +52,9 @@ class Cache:
 
     @cached_property
     def wheels(self) -> Path:
-        return self.root / f"wheels-{fingerprint(_lock_sums('runtime.txt', 'pydoop.txt'))}"
+        sources = [sha256(source) for source in sorted(assets.COMPILED.glob("*.py"))]
+        locks = _lock_sums("runtime.txt", "pydoop.txt", "cython.txt")
+        return self.root / f"wheels-{fingerprint(sources, locks)}"
 
     @cached_property
     def runtime(self) -> Path:

@@ -1,13 +1,14 @@
-"""Builds the runtime's wheels once: unpatched Pydoop, and the packages of locks/runtime.txt."""
+"""Builds the runtime's wheels: unpatched Pydoop, the kit's compiled code, locks/runtime.txt."""
 
 import os
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from hadoop_lab import assets, output
 from hadoop_lab.cluster.base import programs
 from hadoop_lab.cluster.base.cache import Cache
-from hadoop_lab.cluster.install import conda, jars, runtime, seals
+from hadoop_lab.cluster.install import compiled, conda, jars, runtime, seals
 
 PYDOOP_SDIST = "pydoop-2.0.0.tar.gz"
 NO_INDEX = "Check the network and pip's index-url, and run the same command again."
@@ -18,29 +19,50 @@ def is_current(cache: Cache) -> bool:
 
 
 def install(cache: Cache) -> None:
-    _gather(cache, "runtime", cache.wheels)
-    sdist = pydoop_sdist(cache)
-    with cache.scratch() as scratch:
+    seals.reopen(cache.wheels)
+    with cache.scratch() as scratch, ThreadPoolExecutor() as pool:
+        project = compiled.write_project(scratch / "compiled")
+        gathered = pool.submit(_gather, cache, "runtime", cache.wheels)
+        cython, sdist = pool.submit(_add_cython, cache, project), pool.submit(pydoop_sdist, cache)
         conda.link(cache, "compiler", scratch / "compiler")
         _drop_own_rpath(scratch / "compiler")
-        output.progress("Compiling Pydoop (about half a minute)")
-        _pip(
-            cache,
-            ["wheel", "--no-index", "--no-cache-dir", "--wheel-dir", cache.wheels, sdist],
-            "Pydoop did not compile:",
-            _build_environment(cache, scratch),
-        )
+        cython.result()
+        output.progress("Compiling Pydoop and the task runtime (about half a minute)")
+        wheel: list[str | Path] = [
+            "wheel",
+            "--no-index",
+            "--no-cache-dir",
+            "--wheel-dir",
+            cache.wheels,
+        ]
+        variables = _build_environment(cache, scratch)
+        builds = [
+            pool.submit(_pip, cache, [*wheel, source], f"{name} did not compile:", variables)
+            for name, source in (("Pydoop", sdist.result()), ("The task runtime", project))
+        ]
+        for work in (gathered, *builds):
+            work.result()
     seals.seal(cache.wheels)
+
+
+def _add_cython(cache: Cache, project: Path) -> None:
+    """Beside the setup.py that imports it, since nothing needs it afterwards."""
+    lock = assets.LOCKS / "cython.txt"
+    _pip(
+        cache,
+        ["install", "--no-user", "--no-compile", "--target", project, "--requirement", lock],
+        f"pip could not fetch Cython. {NO_INDEX}",
+    )
 
 
 def install_hlab_wheels(cache: Cache) -> None:
     """hlab's own packages, for a bundle."""
+    seals.reopen(cache.hlab_wheels)
     _gather(cache, "hlab", cache.hlab_wheels)
     seals.seal(cache.hlab_wheels)
 
 
 def _gather(cache: Cache, lock: str, folder: Path) -> None:
-    seals.reopen(folder)
     output.progress(f"Fetching the Python packages of locks/{lock}.txt")
     _pip(
         cache,
