@@ -1,3 +1,4 @@
+import contextlib
 import shutil
 import tempfile
 import time
@@ -6,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from devtools.bench import hosts, isolation, report
-from devtools.bench.cases import CASES
+from devtools.bench import forms, hosts, isolation, report
+from devtools.bench.cases import CASES, ONCE
 from devtools.bench.comparisons import GROUPS
 from devtools.bench.contender import Contender, Kit
 from devtools.bench.inputs import Inputs
@@ -20,6 +21,9 @@ from hadoop_lab.errors import LabError
 
 CONTENDERS: dict[str, Callable[[Path], Contender]] = {
     "kit": Kit,
+    "kit-3": lambda root: Kit(root, "--workers=3"),
+    "ssh": forms.OnHosts,
+    "stock-3": lambda root: Stock(root, workers=3),
     "tuned": lambda root: Stock(root, tuned=True),
     "synced": lambda root: Stock(root, synced=True),
     "stock": Stock,
@@ -56,41 +60,47 @@ def main(
     skip: tuple[str, ...],
     chart: Path | None,
 ) -> None:
-    """Time the kit beside stock Hadoop. The groups are small, commands, idle, files, large,
-    transfer, daemons, hosts (needs root and sshd) and scale.
-    With no names, all but the last two run."""
-    chosen = chosen or tuple(name for name in GROUPS if name not in ("hosts", "scale"))
+    """Time the kit beside stock Hadoop. The groups are small, workers, commands, idle, files,
+    large, transfer, daemons, hosts (needs root and sshd), docker and scale.
+    With no names, all but the last three run."""
+    chosen = chosen or tuple(name for name in GROUPS if name not in ("hosts", "docker", "scale"))
     rows = [row for name, them in GROUPS.items() for row in them if {name, row.case} & set(chosen)]
     rows = [row for row in rows if not any(case in skip for _, case in row.needs)]
     wanted = {key for row in rows for key in row.needs}
     samples: dict[tuple[str, str], list[float]] = {}
     faults: list[str] = []
     outputs: dict[str, set[str]] = {}
-    steps.ensure_all(Cache())
-    if on_hosts := wanted & {("kit", case) for case in hosts.CASES}:
-        bundle.ensure(Cache())
-    isolation.enter_loopback_only_network()
+
+    def measure(name: str, make: Callable[[Path], Contender], inputs: Inputs) -> None:
+        if not (cases := [case for case in CASES if (name, case) in wanted]):
+            return
+        root = inputs.folder.with_name(name)
+        with contextlib.closing(make(root)) as cluster:
+            cluster.start()
+            trial = Trial(cluster, inputs, outputs)
+            for case in cases:
+                try:
+                    figures = samples[name, case] = _sample(trial, case, repeats, patience)
+                    output.progress(f"{name} {case}: {' '.join(f'{f:.3f}' for f in figures)}")
+                except LabError as fault:  # the other cases are still worth their time
+                    output.error(f"{name} {case}: {fault}")
+                    faults.append(f"{name} {case} failed; see above")
+        shutil.rmtree(root, ignore_errors=True)
+
+    on_hosts = wanted & {("kit", case) for case in hosts.CASES}
+    if not isolation.is_inside():
+        steps.ensure_all(Cache())
+        if on_hosts or ("ssh", "books") in wanted:
+            bundle.ensure(Cache())
+        # Its image and its published ports need the machine's own network.
+        with tempfile.TemporaryDirectory(prefix="hlab-bench-") as folder:
+            measure("docker", forms.InDocker, Inputs(data, Path(folder, "inputs")))
+    samples, faults, outputs = isolation.enter_loopback_only_network((samples, faults, outputs))
 
     with tempfile.TemporaryDirectory(prefix="hlab-bench-") as folder:
         inputs = Inputs(data, Path(folder, "inputs"))
         for name, make in CONTENDERS.items():
-            if not (cases := [case for case in CASES if (name, case) in wanted]):
-                continue
-            cluster = make(Path(folder, name))
-            try:
-                cluster.start()
-                trial = Trial(cluster, inputs, outputs)
-                for case in cases:
-                    try:
-                        figures = samples[name, case] = _sample(trial, case, repeats, patience)
-                        output.progress(f"{name} {case}: {' '.join(f'{f:.3f}' for f in figures)}")
-                    except LabError as fault:  # the other cases are still worth their time
-                        output.error(f"{name} {case}: {fault}")
-                        faults.append(f"{name} {case} failed; see above")
-            finally:
-                cluster.stop()
-            shutil.rmtree(cluster.root, ignore_errors=True)
-
+            measure(name, make, inputs)
         if on_hosts:
             samples |= {("kit", case): [it] for case, it in hosts.measure(inputs).items()}
 
@@ -107,7 +117,7 @@ def main(
 def _sample(trial: Trial, case: str, repeats: int, patience: int) -> list[float]:
     started = time.monotonic()
     first = CASES[case](trial)
-    more = repeats - 1 if time.monotonic() - started < patience else 0
+    more = repeats - 1 if time.monotonic() - started < patience and case not in ONCE else 0
     return [first, *(CASES[case](trial) for _ in range(more))]
 
 

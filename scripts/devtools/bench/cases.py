@@ -39,19 +39,33 @@ def streaming(trial: Trial, source: str, target: str) -> Command:
     ]
 
 
-def mrjob(trial: Trial, source: str, target: str) -> Command:
-    return [
-        *(sys.executable, JOBS / "count_mrjob.py", "-r", "hadoop", "--python-bin", PYTHON),
+def mrjob(name: str) -> Job:
+    return lambda trial, source, target: [
+        *(sys.executable, JOBS / f"{name}_mrjob.py", "-r", "hadoop", "--python-bin", PYTHON),
         *("--output-dir", f"hdfs://{target}", f"hdfs://{source}"),
     ]
 
 
-def job(command: Job, input_name: str, times: int = 1) -> Case:
+def job(command: Job, input_name: str, question: str = "", times: int = 1) -> Case:
+    """Jobs that ask one question of one input must write the same records."""
+
     def case(trial: Trial) -> float:
         source, targets = trial.uploaded(input_name), [trial.new_path() for _ in range(times)]
         seconds = trial.seconds_for(*(command(trial, source, target) for target in targets))
         for target in targets:
-            trial.check_output(input_name, target)
+            trial.check_output(f"{input_name} {question}".strip(), target)
+        trial.dfs("-rm", "-r", *targets)
+        return seconds / times
+
+    return case
+
+
+def local_count(*prefix: str) -> Case:
+    def case(trial: Trial) -> float:
+        target = trial.cluster.root.with_name("counts")
+        run: Command = ["hlab", "run", "--local", "--overwrite", JOBS / "count.py"]
+        seconds = trial.seconds_for([*prefix, *run, trial.inputs.get("big"), target])
+        trial.note_records("big", list(target.glob("part-*")))
         return seconds
 
     return case
@@ -69,11 +83,14 @@ def shell(arguments: Callable[[Trial], Command]) -> Case:
     return lambda trial: trial.seconds_for(["hdfs", "dfs", *arguments(trial)])
 
 
-def put_gigabyte(trial: Trial) -> float:
-    target = trial.new_path()
-    seconds = trial.seconds_for(["hdfs", "dfs", "-put", trial.inputs.get("gigabyte"), target])
-    trial.hdfs.delete(target, recursive=True)
-    return seconds
+def put(input_name: str) -> Case:
+    def case(trial: Trial) -> float:
+        target = trial.new_path()
+        seconds = trial.seconds_for(["hdfs", "dfs", "-put", trial.inputs.get(input_name), target])
+        trial.dfs("-rm", "-r", target)
+        return seconds
+
+    return case
 
 
 def get_gigabyte(trial: Trial) -> float:
@@ -113,13 +130,16 @@ def idle_percent_of_a_core(trial: Trial) -> float:
     return (sum(sum(it.cpu_times()[:2]) for it in processes) - before) / IDLE_SECONDS * 100
 
 
+ONCE = ("first", "second")
 # In running order. Those that restart the cluster come last, since they empty its warm JVMs.
 CASES: dict[str, Case] = {
+    **dict.fromkeys(ONCE, job(pydoop("count"), "books")),
     "tiny": job(pydoop("count"), "tiny"),
     "books": job(pydoop("count"), "books"),
     "ten": job(pydoop("count"), "tiny", times=10),
     "streaming": job(streaming, "books"),
     "java": job(java, "books"),
+    "mrjob": job(mrjob("frequencies"), "books", "frequencies"),
     "three-reducers": job(pydoop("count", reducers=3), "books"),
     "iteration": pagerank_iteration,
     "ls": shell(lambda trial: ["-ls", trial.uploaded("books")]),
@@ -132,17 +152,25 @@ CASES: dict[str, Case] = {
     "files-100": job(pydoop("count"), "files-100"),
     "files-1000": job(pydoop("count"), "files-1000"),
     "big": job(pydoop("count"), "big"),
+    "big-tuples": job(pydoop("word_lengths"), "big", "lengths"),
+    "big-text": job(pydoop("last_follower"), "big", "followers"),
+    "big-counters": job(pydoop("count_with_counters"), "big"),
     "big-java": job(java, "big"),
     "big-streaming": job(streaming, "big"),
-    "big-mrjob": job(mrjob, "big"),
+    "big-mrjob": job(mrjob("count"), "big"),
     "big-uncombined": job(pydoop("count_uncombined"), "big"),
     "unique": job(pydoop("sort_keys"), "unique"),
+    "table": job(lambda _, source, target: ["hlab", "run", "retail", source, target], "invoices"),
+    "table-csv": job(pydoop("retail_csv"), "invoices"),
+    "local": local_count(),
+    "local-one-core": local_count("taskset", "--cpu-list", "0"),
     "big-10x": job(pydoop("count"), "big-10x"),
     **{
         name: job(pydoop("sort_keys"), name)
         for name in ("unique-10x", "skewed", "skewed-10x", "large-values", "large-values-10x")
     },
-    "put-gigabyte": put_gigabyte,
+    "put-files": put("files-2000"),
+    "put-gigabyte": put("gigabyte"),
     "get-gigabyte": get_gigabyte,
     "stop": stop_after_a_job,
     "restart": restart,

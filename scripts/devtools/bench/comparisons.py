@@ -9,6 +9,11 @@ class Comparison(NamedTuple):
     against: str  # "contender" on the same case, or "contender:case"; empty for an absolute limit
     target: float
     unit: str = "s"
+    kit: str = "kit"  # which of its contenders
+
+    @property
+    def own(self) -> tuple[str, str]:
+        return self.kit, self.case
 
     @property
     def baseline(self) -> tuple[str, str]:
@@ -17,21 +22,29 @@ class Comparison(NamedTuple):
 
     @property
     def needs(self) -> set[tuple[str, str]]:
-        return {("kit", self.case), self.baseline} if self.against else {("kit", self.case)}
+        return {self.own, self.baseline} if self.against else {self.own}
 
 
 GROUPS = {
     "small": [
-        Comparison("Pydoop, two lines", "tiny", "stock", 10),
-        Comparison("Pydoop, two lines", "tiny", "tuned", 3),
-        Comparison("Pydoop, three books", "books", "stock", 10),
+        Comparison("Pydoop, two lines", "tiny", "stock", 15),
+        Comparison("Pydoop, three books", "books", "stock", 15),
         Comparison("Pydoop, three books", "books", "tuned", 3),
-        Comparison("Pydoop, ten jobs in a row", "ten", "stock", 10),
-        Comparison("Pydoop, ten jobs in a row", "ten", "tuned", 3),
-        Comparison("Streaming, three books", "streaming", "stock", 6),
-        Comparison("Java, three books", "java", "stock", 6),
-        Comparison("Pydoop, three reducers", "three-reducers", "stock", 3),
-        Comparison("One PageRank iteration", "iteration", "stock:tiny", 10),
+        Comparison("The first job after `hlab up`", "first", "kit:second", 1 / 1.5),
+        Comparison("Pydoop, each of ten jobs in a row", "ten", "stock:tiny", 15),
+        Comparison("Pydoop, three reducers", "three-reducers", "stock", 15),
+        Comparison("Streaming, three books", "streaming", "stock", 10),
+        Comparison("Java, three books", "java", "stock", 10),
+        Comparison("mrjob, two steps", "mrjob", "stock", 6),
+        Comparison("One PageRank iteration", "iteration", "stock:tiny", 15),
+    ],
+    "workers": [
+        Comparison("Three workers on this machine", "books", "stock-3", 6, kit="kit-3"),
+        Comparison("Idle memory with three workers", "idle-memory", "stock-3", 1, "MB", "kit-3"),
+    ],
+    "docker": [
+        Comparison("Three workers in Docker", "books", "stock-3", 6, kit="docker"),
+        Comparison("hdfs dfs -ls from Docker's host", "ls", "stock", 5, kit="docker"),
     ],
     "commands": [
         *(Comparison(f"hdfs dfs -{it}", it, "stock", 10) for it in ("ls", "cat", "mkdir", "put")),
@@ -44,24 +57,32 @@ GROUPS = {
     "files": [
         Comparison("100 small files", "files-100", "stock", 20),
         Comparison("1,000 small files", "files-1000", "kit:files-100", 1 / 3),
+        Comparison("-put of 2,000 small files", "put-files", "stock", 4),
     ],
     "large": [
-        Comparison("257 MB word count", "big", "stock", 3),
-        Comparison("257 MB word count", "big", "stock:big-streaming", 3),
-        Comparison("257 MB word count", "big", "stock:big-mrjob", 3),
+        Comparison("257 MB word count", "big", "stock", 6),
+        Comparison("257 MB word count", "big", "stock:big-streaming", 6),
+        Comparison("257 MB word count", "big", "stock:big-mrjob", 6),
         Comparison("257 MB word count", "big", "stock:big-java", 2),
+        Comparison("257 MB, tuple keys and float values", "big-tuples", "stock", 4),
+        Comparison("257 MB, text values", "big-text", "stock", 4),
+        Comparison("257 MB, with counters", "big-counters", "stock", 4),
         Comparison("257 MB word count, no combiner", "big-uncombined", "stock", 8),
-        Comparison("200 MB of unique keys", "unique", "stock", 2.5),
+        Comparison("257 MB through Streaming", "big-streaming", "stock", 2),
+        Comparison("200 MB of unique keys", "unique", "stock", 4),
+        Comparison("250 MB of CSV with quoted line breaks", "table", "stock:table-csv", 3),
+        Comparison("257 MB under `--local`", "local", "kit:local-one-core", 1.7),
     ],
     "transfer": [
         Comparison("1 GB -put", "put-gigabyte", "synced", 1),
         Comparison("1 GB -get", "get-gigabyte", "synced", 1),
     ],
     "daemons": [
-        Comparison("Restart with data, until usable", "restart", "stock", 6),
+        Comparison("Restart with data, until usable", "restart", "stock", 8),
         Comparison("Stop after a job", "stop", "stock", 5),
     ],
     "hosts": [
+        Comparison("Three workers over SSH", "books", "stock-3", 6, kit="ssh"),
         Comparison("Provision three SSH hosts from a full cache", "provision", "", 90),
         Comparison("The same again, with no change", "provision-again", "", 20),
         Comparison("Busiest of two workers' share of 8 maps", "spread", "", 100, "%"),

@@ -13,7 +13,7 @@ Command = list[str | Path]
 
 
 class Contender(ABC):
-    """A cluster on the documented ports. Only one runs at a time."""
+    """Only one runs at a time."""
 
     def __init__(self, root: Path, hadoop: Path) -> None:
         self.root, self.hadoop = root, hadoop
@@ -34,14 +34,24 @@ class Contender(ABC):
     @abstractmethod
     def pydoop_command(self, job: Path, source: str, target: str, reducers: int) -> Command: ...
 
+    def close(self) -> None:
+        """For good."""
+        self.stop()
+
+    def place(self) -> Command:
+        """The words that lead to where this cluster's user sits."""
+        return []
+
     def run(self, command: Command) -> str:
         failure = f"{' '.join(map(str, command))} failed:"
+        command = [*self.place(), *command]
         return programs.run(command, env=self.environment(), failure=failure)
 
 
 class Kit(Contender):
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *options: str | Path) -> None:
         super().__init__(root, Home(root).hadoop)
+        self.options = options
 
     def environment(self) -> dict[str, str]:
         home = Home(self.root)
@@ -49,7 +59,11 @@ class Kit(Contender):
         return os.environ | ours
 
     def start(self) -> None:
-        self.run([sys.executable, "-m", "hadoop_lab", "up"])
+        self.run([sys.executable, "-m", "hadoop_lab", "up", *self.options])
+        self.options = ()  # they are remembered
+
+    def close(self) -> None:
+        self.run([sys.executable, "-m", "hadoop_lab", "destroy", "--yes"])
 
     def stop(self) -> None:
         self.run([sys.executable, "-m", "hadoop_lab", "down"])

@@ -4,6 +4,8 @@ import random
 from collections.abc import Callable
 from pathlib import Path
 
+from devtools.bench import tables
+
 FILE_LINES = 80
 
 
@@ -24,6 +26,8 @@ class Inputs:
             "large-values-10x": lambda to: self._records(1000, 4 << 20, 0.5, to),
             "files-100": lambda to: self._small_files(100, to),
             "files-1000": lambda to: self._small_files(1000, to),
+            "files-2000": lambda to: self._small_files(2000, to),
+            "invoices": lambda to: tables.write_invoices(self.data, 250_000_000, to),
             "gigabyte": self._gigabyte,
         }
 
@@ -57,7 +61,7 @@ class Inputs:
             )
 
     def _small_files(self, count: int, to: Path) -> None:
-        lines = self._books().encode().splitlines(keepends=True) * 2
+        lines = self._books().encode().splitlines(keepends=True) * 3
         for number in range(count):
             content = b"".join(lines[number * FILE_LINES : (number + 1) * FILE_LINES])
             (to / f"{number:04}.txt").write_bytes(content)

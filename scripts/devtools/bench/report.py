@@ -11,7 +11,7 @@ HEADER = ("Work", "Kit", "Against", "Baseline", "Ratio", "Target", "Met")
 
 
 def ratio(row: Comparison, samples: Samples) -> float:
-    return median(samples[row.baseline]) / median(samples["kit", row.case])
+    return median(samples[row.baseline]) / median(samples[row.own])
 
 
 def table(rows: Sequence[Comparison], samples: Samples) -> str:
@@ -23,7 +23,7 @@ def _cells(row: Comparison, samples: Samples) -> tuple[str, ...]:
     def figure(value: float) -> str:
         return f"{value:,.0f} {row.unit}" if value >= 1000 else f"{value:.3g} {row.unit}"
 
-    kit = median(samples["kit", row.case])
+    kit = median(samples[row.own])
     if not row.against:
         met = "yes" if kit < row.target else "**no**"
         return row.title, figure(kit), "", "", "", f"under {row.target:g}", met

@@ -20,7 +20,6 @@ DAEMONS = {
 }
 TUTORIAL = {
     "fs.defaultFS": "hdfs://localhost:9000",
-    "dfs.replication": "1",
     "yarn.nodemanager.aux-services": "mapreduce_shuffle",
     "mapreduce.framework.name": "yarn",
     # Without these it does not run at all.
@@ -50,11 +49,30 @@ TUNING = {
 }
 
 
+def _further(root: Path, number: int) -> list[str]:
+    """A further worker's own ports and folders."""
+    addresses = [f"dfs.datanode.{part}address" for part in ("", "ipc.", "http.")]
+    addresses += [f"yarn.nodemanager.{part}.address" for part in ("localizer", "webapp")]
+    return [
+        *(f"-D{name}=localhost:{20000 + 10 * number + n}" for n, name in enumerate(addresses)),
+        f"-Dmapreduce.shuffle.port={13562 + number}",
+        f"-Dhadoop.tmp.dir={root}/data-{number}",
+        f"-Dyarn.nodemanager.log-dirs={root}/userlogs-{number}",
+    ]
+
+
 class Stock(Contender):
-    def __init__(self, root: Path, *, tuned: bool = False, synced: bool = False) -> None:
+    def __init__(
+        self, root: Path, *, tuned: bool = False, synced: bool = False, workers: int = 1
+    ) -> None:
+        self.workers = workers
         self.plain = PlainHadoop(root, FAST_JVM if tuned else "")
         super().__init__(root, self.plain.hadoop)
-        self.daemons = [name for name in DAEMONS if not (tuned and name == "secondarynamenode")]
+        self.daemons = [[name] for name in DAEMONS if not (tuned and name == "secondarynamenode")]
+        for number in range(2, workers + 1):
+            self.daemons += [
+                [name, *_further(root, number)] for name in ("datanode", "nodemanager")
+            ]
         self.running: list[subprocess.Popen[bytes]] = []
         layout.unpack_web_pages(self.plain.cache.jars, self.plain.share / "hdfs" / "webapps")
         folders = ",".join(sorted({f"{os.path.dirname(jar)}/*" for jar in self.plain.core_jars}))
@@ -62,6 +80,7 @@ class Stock(Contender):
             "hadoop.tmp.dir": str(root / "data"),
             "yarn.nodemanager.log-dirs": str(root / "userlogs"),
             "mapreduce.application.classpath": folders,
+            "dfs.replication": str(workers),
             "dfs.datanode.synconclose": str(synced).lower(),
         }
         if tuned:
@@ -77,9 +96,9 @@ class Stock(Contender):
         with (self.root / "daemons.log").open("ab") as log:
             self.running = [
                 subprocess.Popen(
-                    [DAEMONS[name], name], env=self.environment(), stdout=log, stderr=log
+                    [DAEMONS[words[0]], *words], env=self.environment(), stdout=log, stderr=log
                 )
-                for name in self.daemons
+                for words in self.daemons
             ]
         if not wait_until(self._is_usable, seconds=180, interval=0.25):
             raise LabError(f"Stock Hadoop did not start; see {self.root}/daemons.log")
@@ -109,7 +128,7 @@ class Stock(Contender):
     def _is_usable(self) -> bool:
         try:
             metrics = web.session().get("http://localhost:8088/ws/v1/cluster/metrics", timeout=5)
-            if not metrics.json()["clusterMetrics"]["activeNodes"]:
+            if metrics.json()["clusterMetrics"]["activeNodes"] < self.workers:
                 return False
             client = hdfs.InsecureClient("http://localhost:50070", session=web.session())
             client.write("/probe", b"probe", overwrite=True)
