@@ -60,6 +60,11 @@ def single(named: Path) -> Submission:
     if named.suffix == ".py":
         files = job_files.gather(Request(str(named), ()))[1].items()
         needed |= {name: it for name, it in files if not programs.could_be_whole(it)}
+    elif named.suffix == ".java":
+        code, others = named.read_text("utf-8", "replace"), named.parent.glob("*.java")
+        needed = {
+            it.name: it for it in others if it.stem in code and not programs.could_be_whole(it)
+        }
     top = named.parent.resolve()  # a link may lead anywhere
     needed = {name: path for name, path in needed.items() if top in path.resolve().parents}
     return submission._replace(parts={**needed, **submission.parts})
