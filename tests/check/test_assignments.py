@@ -1,5 +1,6 @@
 """An assignment from its file to its gradebook, with the course's worked one."""
 
+import csv
 import io
 import json
 import shutil
@@ -8,6 +9,8 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from hadoop_lab.check import assignment_file, gradebook
 from hadoop_lab.errors import MisuseError
@@ -154,7 +157,16 @@ def test_a_students_words_stay_text(grade, tmp_path):
     assert not any(it in page for page in pages for it in ("<script", "<b>", "\x1b"))
 
 
-def test_no_cell_is_a_formula():
+@settings(derandomize=True, deadline=None)
+@given(st.text('=+-@;,"\t\r\n a'))
+def test_no_cell_is_a_formula_under_either_delimiter(text):
+    gradebook.write_csv([[text, "wrong", text]], file := io.StringIO())
+    for delimiter in ",;":
+        (row,) = csv.reader(io.StringIO(file.getvalue(), newline=""), delimiter=delimiter)
+        assert not any(cell.strip().startswith(gradebook.FORMULA_STARTS) for cell in row)
+
+
+def test_a_cell_like_a_formula_gets_a_quote():
     gradebook.write_csv([["=a", " +a", "\t@a", "x;-a", "\uff1da", "a\n=b"]], text := io.StringIO())
     assert text.getvalue() == "'=a,' +a,' @a,x;'-a,'\uff1da,a =b\r\n"
 

@@ -4,7 +4,6 @@ HLAB_FUZZ_EXAMPLES=20000 makes this a longer run.
 """
 
 import contextlib
-import csv
 import hashlib
 import io
 import json
@@ -17,7 +16,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from hadoop_lab.check import grading, records
+from hadoop_lab.check import records
 from hadoop_lab.cluster.forms.docker import plans
 from hadoop_lab.cluster.plan import hand_edits, site_files
 from hadoop_lab.cluster.plan.home import Home
@@ -192,13 +191,3 @@ def test_outputs_are_compared_in_any_order(left, right):
     assert not records.differences(left, reversed(left), 0)
     found = records.differences(left, right, 1e-6)
     assert sum(len(it.left) - len(it.right) for it in found) == len(left) - len(right)
-
-
-@seeded
-@given(st.text('=+-@;,"\t\r\n a'))
-def test_no_cell_of_the_grades_is_a_formula(text):
-    grading.write_csv([grading.Grade(text, "wrong", "1", "1", text)], file := io.StringIO())
-    for delimiter in ",;":
-        rows = list(csv.reader(io.StringIO(file.getvalue(), newline=""), delimiter=delimiter))
-        assert len(rows) == 2
-        assert not any(cell.strip().startswith(grading.FORMULA_STARTS) for cell in rows[1])
