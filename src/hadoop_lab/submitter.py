@@ -49,11 +49,6 @@ def _run(request: Request) -> None:
 
 def main() -> int:
     request = Request(**json.loads(sys.argv[1]))._replace(words=sys.argv[2:])
-    if request.memory_limit and sys.platform == "linux":
-        import resource
-
-        with contextlib.suppress(ValueError, OSError):  # the user's own limit is lower
-            resource.setrlimit(resource.RLIMIT_DATA, (request.memory_limit,) * 2)
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) != signal.SIG_IGN or stop == signal.SIGINT:
             signal.signal(stop, signal.default_int_handler)

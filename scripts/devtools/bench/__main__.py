@@ -61,7 +61,7 @@ def main(
     chart: Path | None,
 ) -> None:
     """Time the kit beside stock Hadoop. The groups are small, workers, commands, idle, files,
-    large, transfer, daemons, hosts (needs root and sshd), docker and scale.
+    large, grading, transfer, daemons, hosts (needs root and sshd), docker and scale.
     With no names, all but the last three run."""
     chosen = chosen or tuple(name for name in GROUPS if name not in ("hosts", "docker", "scale"))
     rows = [row for name, them in GROUPS.items() for row in them if {name, row.case} & set(chosen)]

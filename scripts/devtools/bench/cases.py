@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 
+from devtools.bench import grading
 from devtools.bench.contender import Command
 from devtools.bench.trial import Trial
 from hadoop_lab.cluster.base.cache import Cache
@@ -169,6 +170,7 @@ CASES: dict[str, Case] = {
         name: job(pydoop("sort_keys"), name)
         for name in ("unique-10x", "skewed", "skewed-10x", "large-values", "large-values-10x")
     },
+    **grading.CASES,
     "put-files": put("files-2000"),
     "put-gigabyte": put("gigabyte"),
     "get-gigabyte": get_gigabyte,

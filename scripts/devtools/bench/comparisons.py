@@ -73,6 +73,11 @@ GROUPS = {
         Comparison("250 MB of CSV with quoted line breaks", "table", "stock:table-csv", 3),
         Comparison("257 MB under `--local`", "local", "kit:local-one-core", 1.7),
     ],
+    "grading": [
+        # The baseline is the processor time inside the sandboxes, over the cores.
+        Comparison("Grade 100 submissions on five cases", "grading", "kit:jobs-own-time", 1 / 2),
+        Comparison("`hlab check` on 15 MB", "check", "kit:check-one-core", 1.7),
+    ],
     "transfer": [
         Comparison("1 GB -put", "put-gigabyte", "synced", 1),
         Comparison("1 GB -get", "get-gigabyte", "synced", 1),

@@ -10,6 +10,7 @@ from base64 import b64encode
 from collections.abc import Mapping
 from pathlib import Path
 
+from hadoop_lab import file_uris
 from hadoop_lab import output as console
 from hadoop_lab.cluster.node import room
 from hadoop_lab.cluster.plan.home import Home
@@ -28,7 +29,7 @@ _BOILERPLATE = re.compile(r"^(Task failed task_|Job failed as tasks failed).*\n?
 
 
 def _is_local(path: str) -> bool:
-    return path.startswith(local_files.SCHEME)
+    return path.startswith(file_uris.SCHEME)
 
 
 class ClusterEngine:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from hadoop_lab import file_uris
 from hadoop_lab.errors import LabError, MisuseError
 from hadoop_lab.submit import local_files
 from hadoop_lab.submit.engine import Engine, File, Listing
@@ -82,6 +83,6 @@ def _other_names(names: list[str]) -> list[str]:
 
 
 def _real(name: str) -> str:
-    if name.startswith(local_files.SCHEME):
-        return local_files.SCHEME + os.path.realpath(local_files.to_path(name))
+    if name.startswith(file_uris.SCHEME):
+        return file_uris.SCHEME + os.path.realpath(local_files.to_path(name))
     return re.sub(r"^\w+://[^/]*", "", name)  # one cluster has several spellings of its host

@@ -25,7 +25,6 @@ class Request(NamedTuple):
     trace: bool = False
     trace_key: str | None = None
     variation: tuple[int, str] | None = None  # hlab check's; see task.spec.Variation
-    memory_limit: int | None = None  # in bytes, for each of the run's own processes
     output_is_last: bool = False  # so no other word needs to be writable
 
     # Only Pydoop's commands set these.

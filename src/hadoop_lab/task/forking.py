@@ -9,6 +9,7 @@ import signal
 import sys
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NoReturn
 
 _PR_SET_PDEATHSIG = 1
@@ -37,7 +38,7 @@ class Fork:
 
     def __init__(self, work: Callable[[Reply], Any]) -> None:
         sys.stdout.flush()
-        parent, known = os.getpid(), set(sys.modules)
+        parent, known = os.getpid(), len(sys.modules)
         self._reading, writing = os.pipe()
         self._pid = os.fork()
         if self._pid:
@@ -47,7 +48,7 @@ class Fork:
         def reply(value: Any) -> NoReturn:
             try:
                 with open(writing, "wb") as pipe:
-                    pickle.dump((value, _shareable(sys.modules.keys() - known)), pipe, 5)
+                    pickle.dump((value, _shareable(_imported_since(known))), pipe, 5)
             finally:
                 os._exit(0)
 
@@ -102,3 +103,8 @@ def _shareable(names: set[str]) -> list[str]:
         if file.startswith(_SHAREABLE)
         and (name.startswith("hadoop_lab.") or name.partition(".")[0] in sys.stdlib_module_names)
     ]
+
+
+def _imported_since(count: int) -> set[str]:
+    """Without touching the older names, each of which would copy a page of the parent's."""
+    return set(islice(reversed(sys.modules), max(0, len(sys.modules) - count)))

@@ -33,12 +33,16 @@ final class Accounts {
   /** Whether it is the cluster's owner, root, or Windows on the machine that runs this WSL2. */
   static boolean isTrusted(Socket socket) {
     try {
-      String[] row = rowOf(socket.getRemoteSocketAddress(), socket.getLocalSocketAddress());
-      if (row == null) {
-        return isWindows(socket);
+      String uid = SocketOwners.ofPeer(socket);
+      if (uid == null) {
+        String[] row = rowOf(socket.getRemoteSocketAddress(), socket.getLocalSocketAddress());
+        if (row == null) {
+          return isWindows(socket);
+        }
+        // A socket that its process has closed has no inode, and may be shown as root's.
+        uid = row[INODE].equals("0") ? "" : row[UID];
       }
-      // A socket that its process has closed has no inode, and may be shown as root's.
-      return !row[INODE].equals("0") && (row[UID].equals(ROOT) || row[UID].equals(owner()));
+      return uid.equals(ROOT) || uid.equals(owner());
     } catch (IOException unknown) {
       return false; // Whoever cannot be identified is turned away.
     }

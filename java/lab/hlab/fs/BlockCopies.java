@@ -5,10 +5,10 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketAddress;
-import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.net.NetUtils;
+import org.apache.hadoop.net.SocketInputStream;
 
 /**
  * A DataNode sends a copy of a block and hangs up, without waiting for an answer. A closed socket
@@ -18,7 +18,6 @@ import org.apache.hadoop.net.NetUtils;
 public final class BlockCopies {
   private static final ThreadLocal<SocketChannel> SENDING = new ThreadLocal<>();
   private static final int PATIENCE_MS = 30_000;
-  private static final int PAUSE_MS = 2;
 
   private BlockCopies() {}
 
@@ -34,17 +33,12 @@ public final class BlockCopies {
       try {
         ((DataOutputStream) stream).flush();
         channel.shutdownOutput();
-        ByteBuffer ignored = ByteBuffer.allocate(256);
-        for (int waited = 0; waited < PATIENCE_MS; waited += PAUSE_MS) {
-          if (channel.read((ByteBuffer) ignored.clear()) < 0) {
-            break;
-          }
-          Thread.sleep(PAUSE_MS);
+        SocketInputStream answer = new SocketInputStream(channel, PATIENCE_MS);
+        while (answer.read() >= 0) {
+          // Only its end matters.
         }
       } catch (IOException gone) {
         // There is no one left to wait for.
-      } catch (InterruptedException stopping) {
-        Thread.currentThread().interrupt();
       }
     }
     IOUtils.closeStream(stream);

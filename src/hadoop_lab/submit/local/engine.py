@@ -4,6 +4,7 @@ import contextlib
 import shutil
 from pathlib import Path
 
+from hadoop_lab import file_uris
 from hadoop_lab import output as console
 from hadoop_lab.cluster.node import room
 from hadoop_lab.cluster.plan.home import Home
@@ -47,7 +48,7 @@ class LocalEngine:
     def make_scratch(self, output: str) -> str:
         leftovers.sweep(self.home)
         self.scratch = local_files.make_scratch(output, self.run_folder)
-        return f"{local_files.SCHEME}{self.scratch}"
+        return f"{file_uris.SCHEME}{self.scratch}"
 
     def bring_in(self, files: list[File], as_they_are: bool) -> list[File]:
         return files
