@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hadoop_lab.errors import LabError
-from hadoop_lab.file_uris import SCHEME as SCHEME
-from hadoop_lab.file_uris import plain as plain
+from hadoop_lab.file_uris import SCHEME, plain
 from hadoop_lab.submit.engine import File, Listing, Published
 
 if TYPE_CHECKING:  # it needs fcntl, and hlab on Windows imports this module
