@@ -23,7 +23,7 @@ public final class Warming {
         for (int pauses = 0; pauses < MOST_PAUSES && !isListening(address); pauses++) {
           Thread.sleep(PAUSE_MS);
         }
-        Thread.sleep(2 * PAUSE_MS);
+        Thread.sleep(3 * PAUSE_MS);
         work.run();
       } catch (InterruptedException stopping) {
         // There will be no first job.
