@@ -143,6 +143,8 @@ def test_a_failed_map_ends_the_job_with_history_and_no_reducer(probe):
     assert probe.history()["state"] == "FAILED"
     assert probe.report()["finalStatus"] == "FAILED"
     assert "_01_000001" in probe.report()["amContainerLogs"]
+    log = (probe.lab.home.logs / "nodemanager.log").read_text()
+    assert "Job Fail Wait Timeout Monitor" not in log  # which would cost the next job its JVM
 
 
 def test_pages_work_during_the_job_and_yarn_can_kill_the_waiting_jvm(probe, tmp_path):

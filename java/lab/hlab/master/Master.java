@@ -4,6 +4,7 @@ import hlab.fs.LocalFiles;
 import hlab.jvm.Private;
 import hlab.jvm.Reuse;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.hadoop.conf.Configuration;
@@ -73,6 +74,8 @@ public final class Master extends MRAppMaster {
         ShutdownHookManager.get().removeShutdownHook(onSignal);
       }
       master.uber.classes.close();
+      // A job that has failed leaves this one running.
+      Private.<ExecutorService>get(JobImpl.class, master.job(), "executor").shutdownNow();
     } catch (Throwable fault) {
       LOG.fatal("Error starting MRAppMaster", fault);
       ExitUtil.terminate(1, fault);
