@@ -100,7 +100,11 @@ def main(
     with tempfile.TemporaryDirectory(prefix="hlab-bench-") as folder:
         inputs = Inputs(data, Path(folder, "inputs"))
         for name, make in CONTENDERS.items():
-            measure(name, make, inputs)
+            try:
+                measure(name, make, inputs)
+            except LabError as fault:  # so are the other contenders
+                output.error(f"{name}: {fault}")
+                faults.append(f"{name} failed; see above")
         if on_hosts:
             samples |= {("kit", case): [it] for case, it in hosts.measure(inputs).items()}
 

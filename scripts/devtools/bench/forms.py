@@ -18,6 +18,7 @@ class OnHosts(Kit):
 
     def __init__(self, root: Path) -> None:
         root.mkdir()
+        root.parent.chmod(0o711)  # the hosts' accounts have their homes in it
         self.held = contextlib.ExitStack()
         self.machines = self.held.enter_context(Machines(root, ["master", *WORKERS]))
         inventory = self.machines.inventory(WORKERS, hlab_memory="4g")

@@ -25,11 +25,13 @@ import org.apache.hadoop.yarn.server.nodemanager.containermanager.launcher.Conta
  * own, so once its pid is in a container's pid file YARN measures it and kills it as usual.
  */
 final class Spare {
+  static final String STATUS_FILE = "status-file";
+
   private static final Log LOG = LogFactory.getLog(Spare.class);
   // As in YARN's wrapper, the status goes to a file, for a NodeManager that has restarted.
   private static final String WRAPPER =
       "(echo $BASHPID; exec setsid \"$@\" 3>&1 >>../stdout 2>>../stderr); status=$?\n"
-          + "if file=$(cat \"$0/status-file\" 2>/dev/null); then\n"
+          + "if file=$(cat \"$0/" + STATUS_FILE + "\" 2>/dev/null); then\n"
           + "  echo $status >\"$file.tmp\" && mv -f \"$file.tmp\" \"$file\"\n"
           + "fi\n"
           + "rm -rf \"$0\"; exit $status";
@@ -159,7 +161,7 @@ final class Spare {
       launch.environment.put("JVM_PID", pid);
       try {
         // Both come first, so that YARN can always find the container's process.
-        write(own.resolve("status-file"), ContainerLaunch.getExitCodeFile(pidFile));
+        write(own.resolve(STATUS_FILE), ContainerLaunch.getExitCodeFile(pidFile));
         Files.move(write(own.resolve("pid"), pid), Paths.get(pidFile), StandardCopyOption.REPLACE_EXISTING);
         ObjectOutputStream order = new ObjectOutputStream(process.getOutputStream());
         order.writeObject(launch);
@@ -187,7 +189,7 @@ final class Spare {
     /** The container keeps its files, in a folder and logs that are no longer the JVM's. */
     private void takeBack() {
       try {
-        Files.deleteIfExists(own.resolve("status-file"));
+        Files.deleteIfExists(own.resolve(STATUS_FILE));
         for (String name : STREAMS) {
           Path copy = Files.copy(logs.resolve(name), own.resolve("copy"), StandardCopyOption.COPY_ATTRIBUTES);
           Files.createLink(own.resolve(name), logs.resolve(name));

@@ -47,7 +47,9 @@ final class Spares {
     taskJvms = conf.getInt(TASK_JVMS, 1);
     String local = conf.getTrimmedStrings(YarnConfiguration.NM_LOCAL_DIRS)[0];
     root = new File(new Path(local).toUri().getPath(), "waiting-jvms");
-    FileUtil.fullyDelete(root);
+    // A JVM that has outlived the last NodeManager still needs its folder, to report its container.
+    File[] unused = root.listFiles(own -> !new File(own, Spare.STATUS_FILE).exists());
+    Arrays.stream(unused == null ? new File[0] : unused).forEach(FileUtil::fullyDelete);
   }
 
   void keepSomeWaiting() {
