@@ -37,7 +37,7 @@ final class Spare {
           + "rm -rf \"$0\"; exit $status";
   // So that the heap shrinks again after a large container.
   private static final String[] OWN_OPTIONS = {
-    "-Xms80m", "-Xmn32m", "-XX:MinHeapFreeRatio=30", "-XX:MaxHeapFreeRatio=50"
+    "-Xms40m", "-Xmn24m", "-XX:MinHeapFreeRatio=20", "-XX:MaxHeapFreeRatio=30"
   };
   private static final String[] STREAMS = {"stdout", "stderr"};
 
