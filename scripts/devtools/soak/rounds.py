@@ -86,8 +86,10 @@ def during_a_job(victim: Victim, dice: Random) -> str:
     victim.check_at_rest()
     if not status or web.webhdfs(victim.home).status(f"{output}/_SUCCESS", strict=False):
         _check_counts(victim, output)
-    # A client that was itself killed reports nothing, and the resident is part of hlab run.
+    # A client that was itself killed knows no result, and the resident is part of the client.
     was_killed = COMMAND in targets or ("client" in targets and kind != "Java")
+    if kind == "Java" and {"client", "supervisor"}.intersection(targets):
+        was_killed |= "had submitted goes on" in said
     if status and not was_killed and (named := re.search(r"application_\d+_\d+", said)):
         app = web.get_json(victim.home, "resourcemanager", f"/ws/v1/cluster/apps/{named[0]}")["app"]
         require(app["finalStatus"] != "SUCCEEDED", f"A job failed after succeeding:\n{said}")

@@ -86,6 +86,7 @@ class _Line:
             if not (more := os.read(self.down, CHUNK)):
                 raise LabError(
                     "The resident client ended during this command, which may be half done. "
+                    "A job that `hadoop jar` had submitted goes on: yarn application -list. "
                     "Check its result, then run it again"
                 )
             received += more
