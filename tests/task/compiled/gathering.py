@@ -1,5 +1,6 @@
 """Random records through a Buffer, against plain lists. It runs in either Python."""
 
+import enum
 import random
 import sys
 from collections import defaultdict
@@ -11,7 +12,18 @@ from hadoop_lab.task.ordering import ordered
 
 # Short keys are told apart by two numbers, of eight letters each.
 WORDS = [f"{'x' * n}{end}" for n in (0, 1, 7, 8, 15, 16) for end in ("", "\0", "\x7f", "é", "y")]
-OTHER_KEYS = [1, 1.0, True, None, ("a", 2), [3], {4: 5}, b"x", "\udcff"]
+OTHER_KEYS = [
+    1,
+    1.0,
+    True,
+    None,
+    ("a", 2),
+    [3],
+    {4: 5},
+    b"x",
+    "\udcff",
+    enum.StrEnum("Word", "y").y,
+]
 VALUES = [1, 1.0, True, "1", b"1", None, [1], (1, "é"), 2**70, "\udc80", -0.0]
 
 

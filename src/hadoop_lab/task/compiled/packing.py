@@ -49,7 +49,7 @@ class _ShortKeys:
     A dictionary would hash the key and then wait on memory four times.
     """
 
-    slots: cython.long[::1]  # in fours: the key's head and tail, its number, its repeats
+    slots: cython.long[::1]  # in fours: the key's head and tail, its number, and a count
     free: cython.long
     head: cython.long
     tail: cython.long
@@ -78,10 +78,10 @@ class _ShortKeys:
         return slot if self.slots[slot] or self.free else -1
 
     @cython.cfunc
-    def fill(self, slot: cython.long, number: cython.long, repeats: cython.long) -> None:
-        """For the key that was last looked for."""
+    def fill(self, slot: cython.long, number: cython.long, counts: cython.bint) -> None:
+        """For the key that was last looked for. A slot that counts repeats starts at one."""
         self.slots[slot], self.slots[slot + 1] = self.head, self.tail
-        self.slots[slot + 2], self.slots[slot + 3] = number, repeats
+        self.slots[slot + 2], self.slots[slot + 3] = number, 1 if counts else 0
         self.free -= 1
 
 
@@ -153,7 +153,7 @@ class Buffer:
         else:
             self._keep(number, value)
         if slot >= 0 and self._short_keys is not None:
-            self._short_keys.fill(slot, number, self._repeats.items[number])
+            self._short_keys.fill(slot, number, self._repeats.items[number] > 0)
         elif known is not None and type(key) is str:
             self._found_again += 1
             if self._found_again == 20_000:  # by now it pays
@@ -192,8 +192,9 @@ class Buffer:
         slot: cython.long
         if short is not None:
             for slot in range(0, len(short.slots), 4):
+                # Added, since an equal key of a subclass of str is counted past the slot.
                 if short.slots[slot + 3]:
-                    self._repeats.items[short.slots[slot + 2]] = short.slots[slot + 3]
+                    self._repeats.items[short.slots[slot + 2]] += short.slots[slot + 3] - 1
         self._drain(self)
         self._empty()
 
