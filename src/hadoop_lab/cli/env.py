@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shlex
@@ -11,12 +12,16 @@ from hadoop_lab.cluster.plan.home import Home
 
 
 @click.command()
-def command() -> None:
+@click.option("--json", "as_json", is_flag=True, help="Print the variables as JSON, for programs.")
+def command(as_json: bool) -> None:
     """Print the shell lines that put Hadoop on PATH. Use: eval "$(hlab env)".
 
     On Windows they are for PowerShell: hlab env | Invoke-Expression
     """
     home = Home()
+    if as_json:
+        output.result(json.dumps(home.environment(), indent=2))
+        return
     quote: Callable[[str], str]
     if sys.platform == "win32":
         quote, line, path = _for_powershell, "$env:{} = {}", '{} + ";$env:PATH;" + {}'
