@@ -25,7 +25,7 @@ RUN sed -Ei '/^(contourpy|fonttools|kiwisolver|matplotlib|numpy|pillow)==/,/[^\\
  && pip install --no-cache-dir --no-compile --no-deps --require-hashes -r /tmp/hlab.txt
 # hlab adds a folder "seed", with what its own cache already holds. The steps verify all of it.
 COPY --chown=hadoop:hadoop locks/pydoop.txt seed* /opt/lab/cache/
-COPY locks locks
+COPY locks/*.json locks/*.txt locks/
 COPY src/hadoop_lab/__init__.py src/hadoop_lab/assets.py src/hadoop_lab/errors.py \
      src/hadoop_lab/output.py src/hadoop_lab/
 COPY src/hadoop_lab/task/compiled src/hadoop_lab/task/compiled
@@ -39,9 +39,20 @@ RUN python -c "$INSTALL" runtime jars wheels packages \
 FROM installed AS trimmed
 RUN cd /opt/lab/cache && rm -rf downloads pip pydoop.txt scratch wheels-*
 
+# The add-ons, such as --build-arg WITH="spark hive".
+FROM installed AS added
+ARG WITH=""
+COPY --chown=hadoop:hadoop locks/pydoop.txt added-seed* /opt/lab/cache/
+COPY locks locks
+COPY java java
+RUN python -c "$INSTALL" $WITH && mkdir /tmp/made \
+ && find /opt/lab/cache -maxdepth 1 -name 'add-on-*' -exec mv -t /tmp/made {} +
+
 FROM installed AS provisioned
 COPY java java
 RUN python -c "$INSTALL" java
+COPY locks locks
+COPY add-ons add-ons
 COPY jobs jobs
 COPY hadoop-conf hadoop-conf
 COPY ansible ansible
@@ -57,6 +68,7 @@ RUN ansible-playbook --skip-tags start -e hlab_port_offset=14321 ansible/site.ym
 
 FROM base
 COPY --from=trimmed --chown=hadoop:hadoop /opt/lab/cache /opt/lab/cache
+COPY --from=added --chown=hadoop:hadoop /tmp/made /opt/lab/cache
 ENV HADOOP_HOME=$HLAB_HOME/hadoop JAVA_HOME=$HLAB_HOME/runtime/jdk
 ENV HADOOP_CONF_DIR=$HADOOP_HOME/etc/hadoop HDFSCLI_CONFIG=$HADOOP_HOME/etc/hdfscli.cfg \
     PATH=$HADOOP_HOME/bin:$HADOOP_HOME/sbin:$JAVA_HOME/bin:$HLAB_HOME/python/bin:$PATH:$HLAB_HOME/kit/bin \

@@ -15,7 +15,7 @@ from tests.support import CHECKOUT, Lab, lacks
 
 NEVER_USED_OFFSET = 14400
 # With any of these, a test needs Hadoop's daemons or a browser; or it runs jobs under --local.
-SERVERS = {"lab", "own", "cluster", "user", "form", "browser"}
+SERVERS = {"lab", "own", "added", "cluster", "user", "form", "browser"}
 INSTALLS = {"cache", "installed", "lab_for", "run_job", "shared_data"}
 
 

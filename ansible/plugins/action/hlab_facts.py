@@ -15,6 +15,7 @@ SETTINGS = {
     "properties": "dict",
     "users": "raw",
     "allow": "raw",
+    "with": "raw",
 }
 PLACES = ("address", "home", "cache")
 VARIABLES = sorted(f"hlab_{name}" for name in (*SETTINGS, *PLACES, "confirm", "python"))
@@ -105,4 +106,5 @@ class ActionModule(Action):
             said = self.run_on_host([*python, "-BPm", "hadoop_lab.cluster.install.verify", cache])
         except Fault:
             return {"kit_python": [], "needs_bundle": True}
-        return {"kit_python": python, "needs_bundle": said.split()[-1:] != ["whole"]}
+        is_whole = said.split()[-1:] == ["whole"]
+        return {"kit_python": python, "needs_bundle": not is_whole, "add_ons": said.split()[:-1]}

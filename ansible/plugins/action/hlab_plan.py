@@ -28,6 +28,7 @@ class ActionModule(Action):
             return {"moved": sorted(plan["moves"])}
         for name, node in plan["nodes"].items():
             self.keep(f"node-{name}", {**looks[name], **node})
-        self.keep("bundle", {"is_needed": any(it["needs_bundle"] for it in looks.values())})
+        is_needed = any(it["needs_bundle"] for it in plan["nodes"].values())
+        self.keep("bundle", {"is_needed": is_needed})
         nodes = {name: node["shown"] for name, node in plan["nodes"].items()}
         return {**plan, "nodes": nodes, "moved": []}

@@ -31,6 +31,9 @@ options:
   allow:
     description: A list of further addresses and networks that may connect.
     type: raw
+  with:
+    description: A list of add-ons.
+    type: raw
 """
 
 EXAMPLES = """

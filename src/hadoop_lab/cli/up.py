@@ -26,6 +26,10 @@ def _deeper_causes(said: str) -> list[str]:
 @click.option("--workers", metavar="N", help="DataNode and NodeManager pairs on this machine.")
 @click.option("--memory", metavar="SIZE", help="One budget for daemons and jobs, such as 4g.")
 @click.option("--port-offset", metavar="N", help="Add N to every port, for a second cluster.")
+@click.option(
+    "--with", metavar="NAME", multiple=True, help="Add spark, hive, pig or jupyter. Repeatable."
+)
+@click.option("--without", metavar="NAME", multiple=True, help="Take one off, and keep its data.")
 @_options.properties("Set a Hadoop property. A key of your own names its file: core-site:my.key=1.")
 @click.option(
     "--unset",
@@ -48,6 +52,7 @@ def _deeper_causes(said: str) -> list[str]:
 def command(inventory: Path | None, bundle: Path | None, **options: object) -> None:
     """Install, configure and start the cluster. Choices are remembered."""
     from hadoop_lab.cluster import forms
+    from hadoop_lab.cluster.plan import add_ons
     from hadoop_lab.snapshot import journal
 
     if bundle:
@@ -73,5 +78,8 @@ def command(inventory: Path | None, bundle: Path | None, **options: object) -> N
         "History": "historyserver",
     }.items():
         output.result(f"{title:8} {home.url(daemon)}")
+    if home.plan.launchers:
+        added = (it for add_on in add_ons.named(home.plan.add_ons) for it in add_on.launchers)
+        output.result(f"{'Add-ons':8} {', '.join(added)}")
     if sys.stderr.isatty() and shutil.which("hdfs") != str(home.hadoop / "bin" / "hdfs"):
         output.progress(f'Next, put Hadoop\'s commands on your PATH: eval "$({hlab} env)"')

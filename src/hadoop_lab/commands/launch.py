@@ -20,6 +20,10 @@ def main() -> None:
             from hadoop_lab.commands import sbin
 
             sbin.run(home, script, arguments)
+        elif script in home.plan.launchers:
+            from hadoop_lab.commands import add_ons
+
+            add_ons.module(home.plan.launchers[script]).run(home, script, arguments)
         elif script.startswith("pydoop"):
             from hadoop_lab.submit import pydoop_cli
 

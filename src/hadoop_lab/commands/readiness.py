@@ -31,7 +31,8 @@ def require_for_job(home: Home, *, is_certain: bool = True) -> None:
         output.progress(f"{fault}. A job will wait until then")
     # A job takes its settings from these files: without the kit's it would run inside the client,
     # or listen on every interface.
-    if cut := [file for file, lost in hand_edits.edited_files(home).items() if lost]:
+    edited = hand_edits.edited_files(home).items()
+    if cut := [file for file, lost in edited if lost and file.endswith(".xml")]:
         raise LabError(
             f"You edited {' and '.join(cut)} in {home.conf}, and settings that jobs need are gone. "
             "Save your edits and get the rest back: hlab up"

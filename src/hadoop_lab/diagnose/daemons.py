@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from hadoop_lab.cluster.node import logs, supervisor
+from hadoop_lab.cluster.plan import add_ons
 from hadoop_lab.cluster.plan.node_plan import kind_of
 from hadoop_lab.diagnose.evidence import Evidence, Finding, start_up
 
@@ -21,8 +22,10 @@ def not_running(evidence: Evidence) -> Iterator[Finding]:
     if set(states.values()) == {"stopped"}:
         yield Finding("down", "The cluster is not running.", "Start it: hlab up", start_up)
         return
+    added = add_ons.daemons_of(evidence.home.plan.add_ons)
+    without = WITHOUT | {kind: daemon.without for kind, daemon in added.items()}
     for name, state in states.items():
-        cause = f"The {name} is {state}, so {WITHOUT[kind_of(name)]}."
+        cause = f"The {name} is {state}, so {without[kind_of(name)]}."
         if state == "dead":
             cause += f" It ended with:\n{logs.last_error(evidence.home, name)}"
             yield Finding("daemon", cause, "Fix that, and start it again: hlab up", start_up)

@@ -23,12 +23,16 @@ def damaged_files(evidence: Evidence) -> Iterator[Finding]:
 
 def damaged_install(evidence: Evidence) -> Iterator[Finding]:
     from hadoop_lab.cluster.base.cache import Cache
-    from hadoop_lab.cluster.install import jars, java, runtime
+    from hadoop_lab.cluster.install import add_ons, jars, java, runtime
 
     cache = Cache(Path(evidence.home.plan.cache))
     checks = {"Hadoop's jars": jars.is_current, "the kit's jars": java.is_current}
     checks["the JDK, Python and Pydoop"] = runtime.is_filled
-    if due := [it for it, check in checks.items() if not check(cache)]:
+    due = [it for it, check in checks.items() if not check(cache)]
+    due += [
+        f"{it}'s files" for it in evidence.home.plan.add_ons if not add_ons.is_current(cache, it)
+    ]
+    if due:
         cause = f"In {cache.root}, {' and '.join(due)} are missing, corrupt or out of date."
         yield Finding("install", cause, "Fetch them again: hlab up", start_up)
 

@@ -16,13 +16,16 @@ from typing import IO
 from hadoop_lab.cluster.forms.interface import Cluster
 from hadoop_lab.cluster.plan.settings import Choices
 from hadoop_lab.errors import LabError
-from hadoop_lab.snapshot.folders import Folder
+from hadoop_lab.snapshot.folders import ADD_ON, SAVED, Folder
 
-FORMAT = 1
+FORMAT = 2  # 1 has no add-ons
 MANIFEST = "hadoop-lab-snapshot.json"
 MANIFEST_LIMIT = 256 << 20
 # No part of it can be .., so no name leads out of its storage folder.
-MEMBER = re.compile(r"(namenode|worker\d+-volume\d+)/current(/\w[\w.-]{0,200}){1,16}", re.ASCII)
+MEMBER = re.compile(
+    r"((namenode|worker\d+-volume\d+)/current|add-on-\w+/current/saved)(/\w[\w.-]{0,200}){1,16}",
+    re.ASCII,
+)
 # Hadoop makes a folder's path of the block pool's name in a VERSION file, and deletes in there.
 VERSION_LINE = re.compile(rb"#.*|(?!.*\.\.)[^/\\]*")
 VERSION_LIMIT = 4096
@@ -57,13 +60,17 @@ def write(file: Path, manifest: Manifest, cluster: Cluster, folders: Mapping[str
         partial.touch(0o600)
         with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, True, 1) as archive:
             for part, folder in folders.items():
-                with cluster.copy_from(*folder, "current") as arriving:
+                top = f"current/{SAVED}" if part.startswith(ADD_ON) else "current"
+                with cluster.copy_from(*folder, top) as arriving:
                     for member in arriving:
                         if member.isfile() and (source := arriving.extractfile(member)):
                             name = f"{part}/{member.name}"
                             with archive.open(name, "w", force_zip64=True) as sink:
                                 sums[name] = _checksum(source, sink)
-            entries = asdict(manifest) | {"format": FORMAT, "files": sums}
+            entries = asdict(manifest) | {
+                "format": FORMAT if manifest.choices.add_ons else 1,
+                "files": sums,
+            }
             archive.writestr(MANIFEST, json.dumps(entries, indent=1))
         verify(partial)
         with partial.open("r+b") as written:

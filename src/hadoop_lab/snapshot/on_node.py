@@ -1,4 +1,4 @@
-"""What each node does for a restore: set-aside ID, put-back ID, discard, or record WORKERS.
+"""What each node does: save; and for a restore, set-aside ID, put-back ID, discard, record WORKERS.
 
 All of a storage folder's state is in its `current`, which is renamed rather than copied. The names
 alone tell what was done, so each verb can be cut short and run again.
@@ -11,12 +11,27 @@ from pathlib import Path
 
 from hadoop_lab.cluster.node.replication import RECORD
 from hadoop_lab.cluster.node.storage import SET_ASIDE
+from hadoop_lab.cluster.plan import add_ons
 from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.commands.add_ons import module
+from hadoop_lab.errors import LabError
 
 
 def aside(path: Path, restore: str) -> tuple[Path, Path]:
     """Where a path waits during a restore, and the mark that it did not exist."""
     return path.with_name(f"{SET_ASIDE}-{restore}"), path.with_name(f"{SET_ASIDE}-{restore}.none")
+
+
+def save(home: Home) -> None:
+    """Have each add-on write out what it stores."""
+    for add_on in (it for it in add_ons.known().values() if it.has_storage):
+        current = home.storage / add_on.name / "current"
+        if add_on.name in home.plan.add_ons:
+            (current / "saved").mkdir(0o700, parents=True, exist_ok=True)
+            os.environ.update(home.environment())
+            module(add_on.name).save(home)
+        elif current.exists():
+            sys.exit(f"It would lack {add_on.name}'s data. First: hlab up --with {add_on.name}")
 
 
 def set_aside(home: Home, restore: str) -> None:
@@ -49,7 +64,9 @@ def _state(home: Home) -> list[Path]:
     """With the folders of retired workers, which would not fit the restored NameNode."""
     planned = list(map(Path, home.plan.all_storage))
     retired = [it for folder in planned for it in folder.parent.glob(f"{folder.name}-[2-9]")]
-    return [*(it / "current" for it in dict.fromkeys(planned + retired)), home.storage / RECORD]
+    added = [home.storage / it.name for it in add_ons.known().values() if it.has_storage]
+    folders = dict.fromkeys(planned + retired + added)
+    return [*(it / "current" for it in folders), home.storage / RECORD]
 
 
 def _delete(path: Path) -> None:
@@ -61,5 +78,5 @@ if __name__ == "__main__":
     try:
         globals()[verb.replace("-", "_")](Home(Path.cwd()), *arguments)
         os.sync()
-    except OSError as fault:
+    except (OSError, LabError) as fault:
         sys.exit(str(fault))

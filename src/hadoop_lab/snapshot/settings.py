@@ -45,7 +45,8 @@ HARMLESS = {
 
 
 def travelling(choices: Choices) -> Choices:
-    return choices.without(_of_the_machine(choices))
+    switched_on = dict.fromkeys(choices.switched_on, True)  # it takes none away from a reader
+    return replace(choices.without(_of_the_machine(choices)), add_ons=switched_on)
 
 
 def staying(choices: Choices) -> Choices:

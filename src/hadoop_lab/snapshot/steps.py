@@ -44,6 +44,7 @@ def save(home: Home, file: Path) -> None:
             if not cluster.run(master, ["sh", "-c", 'ls "$0/current" || true', names]):
                 raise no_hdfs
             cluster.stop()
+            cluster.run(master, [*PYTHON, on_node.__name__, "save"])
             archive.write(file, _manifest(cluster.home), cluster, places)
         finally:
             cluster.start() if was_running else cluster.down()

@@ -8,3 +8,4 @@ hlab_port_offset: ""
 hlab_properties: {}
 hlab_users: []
 hlab_allow: []
+hlab_with: []

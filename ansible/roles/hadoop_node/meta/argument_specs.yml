@@ -30,6 +30,9 @@ argument_specs:
       hlab_allow:
         type: raw
         description: A list of addresses and networks, besides the cluster's own, that may connect.
+      hlab_with:
+        type: raw
+        description: A list of add-ons, from spark, hive, pig and jupyter. The same on every host.
   plan:
     short_description: Check and plan, changing nothing
     options: *settings

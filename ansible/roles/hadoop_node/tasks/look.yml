@@ -9,6 +9,7 @@
     properties: "{{ hlab_properties }}"
     users: "{{ hlab_users }}"
     allow: "{{ hlab_allow }}"
+    with: "{{ hlab_with }}"
   any_errors_fatal: true
 
 - name: Check ports, memory, disk and names, and plan  # noqa: run-once[task]

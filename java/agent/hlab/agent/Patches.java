@@ -11,10 +11,18 @@ final class Patches extends ClassVisitor implements Opcodes {
 
   int applied;
   private final Patch patch;
+  private boolean hasFrames;
 
   Patches(Patch patch, ClassVisitor next) {
     super(ASM5, next);
     this.patch = patch;
+  }
+
+  @Override
+  public void visit(
+      int version, int access, String name, String generic, String base, String[] more) {
+    hasFrames = (version & 0xFFFF) >= V1_6;
+    super.visit(version, access, name, generic, base, more);
   }
 
   @Override
@@ -37,9 +45,11 @@ final class Patches extends ClassVisitor implements Opcodes {
       case "OWN_ADDRESS getLocalHost":
         return returnOwnAddress(method, descriptor);
       case "JETTY_GUARD handle":
-        return new AskGuard(method, "hlab/web/JettyGuard", descriptor, 1, false);
+      case "HIVE_JETTY_GUARD handle":
+      case "SPARK_JETTY_GUARD handle":
+        return new AskGuard(method, "hlab/agent/JettyGuard", "(Ljava/lang/Object;)V", 1);
       case "WEBHDFS_GUARD channelRead0":
-        return new AskGuard(method, "hlab/web/NettyGuard", descriptor, 2, true);
+        return new AskGuard(method, "hlab/web/NettyGuard", descriptor, 2);
       case "BLOCK_TRANSFER run":
       case "BLOCK_PIPELINE writeBlock":
         return new StayUntilTaken(method);
@@ -131,14 +141,12 @@ final class Patches extends ClassVisitor implements Opcodes {
     private final String guard;
     private final String descriptor;
     private final int arguments;
-    private final boolean hasFrames;
 
-    AskGuard(MethodVisitor next, String guard, String handler, int arguments, boolean hasFrames) {
+    AskGuard(MethodVisitor next, String guard, String handler, int arguments) {
       super(next);
       this.guard = guard;
       this.descriptor = handler.replace(")V", ")Z");
       this.arguments = arguments;
-      this.hasFrames = hasFrames;
     }
 
     @Override

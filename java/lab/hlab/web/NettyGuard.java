@@ -1,5 +1,6 @@
 package hlab.web;
 
+import hlab.agent.Visitors;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
@@ -58,7 +59,7 @@ public final class NettyGuard extends Visitors {
   }
 
   @Override
-  String header(String name) {
+  protected String header(String name) {
     return request.headers().get(name);
   }
 }

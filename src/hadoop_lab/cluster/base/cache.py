@@ -3,7 +3,7 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
@@ -20,6 +20,14 @@ LAB_JAR, AGENT_JAR = "hadoop-lab.jar", "hadoop-lab-agent.jar"
 @cache
 def read_lock(name: str) -> Any:
     return json.loads((assets.LOCKS / f"{name}.json").read_bytes())
+
+
+def add_on_jars(name: str) -> list[dict[str, str]]:
+    return read_lock(f"{name}/jars")["jars"] if (assets.LOCKS / name / "jars.json").exists() else []
+
+
+def _sums(*folders: Path) -> list[str]:
+    return [sha256(file) for folder in folders for file in sorted(folder.rglob("*.*"))]
 
 
 def _lock_sums(*names: str) -> list[str]:
@@ -44,7 +52,8 @@ def _kit_fingerprint() -> str:
 
 
 class Cache:
-    def __init__(self, root: Path | None = None) -> None:
+    def __init__(self, root: Path | None = None, add_ons: Iterable[str] = ()) -> None:
+        self.add_ons = sorted(add_ons)  # those that it should hold besides the plain kit
         self.root = root = root or folder("HLAB_CACHE")
         self.downloads = root / "downloads"
         self.jars = root / "jars"
@@ -62,16 +71,23 @@ class Cache:
 
     @cached_property
     def java(self) -> Path:
-        sources = [sha256(source) for source in sorted(assets.JAVA.rglob("*.*"))]
+        sources = _sums(assets.JAVA / "agent", assets.JAVA / "lab")
         return self.root / f"java-{fingerprint(sources, _lock_sums('hadoop.json'))}"
 
     @cached_property
     def hlab_wheels(self) -> Path:
         return self.root / f"hlab-wheels-{fingerprint(_lock_sums('hlab.txt'))}"
 
+    def add_on_wheels(self, name: str) -> Path:
+        return self.root / f"{name}-wheels-{fingerprint(_sums(assets.LOCKS / name))}"
+
+    def add_on(self, name: str) -> Path:
+        sums = _sums(assets.LOCKS / name, assets.JAVA / name)
+        return self.root / f"add-on-{name}-{fingerprint(sums)}"
+
     @property
     def bundle(self) -> Path:
-        return self.root / f"bundle-{_kit_fingerprint()}"
+        return self.root / "-".join(["bundle", _kit_fingerprint(), *self.add_ons])
 
     @property
     def kit(self) -> Path:
@@ -87,6 +103,11 @@ class Cache:
         """The runtime's archives and Hadoop's jars."""
         archives = [self.downloads / package["fn"] for package in read_lock("conda")["runtime"]]
         return archives + [self.jars / jar["file"] for jar in read_lock("hadoop")["jars"]]
+
+    def add_on_files(self) -> list[Path]:
+        """From which its add-ons are built."""
+        jars = [self.jars / jar["file"] for name in self.add_ons for jar in add_on_jars(name)]
+        return jars + [it for name in self.add_ons for it in self.add_on_wheels(name).glob("*")]
 
     @contextmanager
     def writing(self) -> Iterator[None]:

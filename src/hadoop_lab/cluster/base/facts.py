@@ -19,6 +19,7 @@ from hadoop_lab.cluster.base.folders import HomeFolders, entries, folder, holds_
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"  # after the kit's own folders, a daemon's whole PATH
 PROGRAMS = ("/bin/bash", "setsid")  # YARN starts every container with them
+SITE_SUFFIXES = (".xml", ".template", ".conf", ".properties")
 DEFAULT_STORAGE = {"dfs.namenode.name.dir": "namenode", "dfs.datanode.data.dir": "datanode"}
 
 
@@ -99,7 +100,7 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
         "site_files": {
             file.name: text_of(file)
             for file in map(places.conf.joinpath, entries(places.conf))
-            if file.suffix in (".xml", ".template")
+            if file.suffix in SITE_SUFFIXES
         },
         "filled_storage": {
             name: [path for path in paths if holds_data(Path(path))]

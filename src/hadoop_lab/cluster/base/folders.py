@@ -81,6 +81,7 @@ class HomeFolders:
         self.hlab = self.kit / "bin" / "hlab"
         self.overlay = root / "python"  # a venv over the runtime, for this cluster's packages
         self.job_python = self.overlay / "bin" / "python"
+        self.add_ons = root / "add-ons"
         self.storage = root / "hdfs"
         self.yarn = root / "yarn"
         self.logs = root / "logs"
@@ -92,4 +93,12 @@ class HomeFolders:
         """All that the kit makes here, with the marker last."""
         folders = [self.storage, self.yarn, self.tmp, self.logs, self.hadoop, self.overlay]
         files = [self.plan_file, self.restore_journal]
-        return [*files, *folders, self.kit, self.runtime, self.run, self.settings_file]
+        return [
+            *files,
+            *folders,
+            self.add_ons,
+            self.kit,
+            self.runtime,
+            self.run,
+            self.settings_file,
+        ]

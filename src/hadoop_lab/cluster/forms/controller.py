@@ -84,6 +84,11 @@ def plan(entries: list[inventory.Entry], looks: dict[str, Json], has_inventory: 
         it.name: _node(it, decision.plans[it.name], settings.get(it.name, Settings()))
         for it in machines
     }
+    for machine in machines:
+        look = looks[machine.name]
+        lacking = decision.plan.add_ons.keys() - look.get("add_ons", ())
+        needs_bundle = look["needs_bundle"] or (lacking and not machine.is_controller)
+        nodes[machine.name]["needs_bundle"] = bool(needs_bundle)
     before = last.datanodes if (last := NodePlan.parse(master.facts["last_plan"])) else {}
     after = decision.plans[master.name].datanodes
     staying = len(before.keys() & after.keys())
@@ -99,9 +104,9 @@ def plan(entries: list[inventory.Entry], looks: dict[str, Json], has_inventory: 
     }
 
 
-def install(root: str, with_bundle: bool, check: bool) -> Json:
-    cache = Cache(Path(root))
-    done = [name for name in steps.STEPS if steps.ensure(cache, name, check=check)]
+def install(root: str, add_ons: list[str], with_bundle: bool, check: bool) -> Json:
+    cache = Cache(Path(root), add_ons)
+    done = [name for name in steps.names(cache) if steps.ensure(cache, name, check=check)]
     done += ["bundle"] * (with_bundle and bundle.ensure(cache, check=check))
     return {"installed": done, "bundle": str(cache.bundle)}
 
@@ -127,12 +132,13 @@ def _node(host: Host, planned: NodePlan, settings: Settings) -> Json:
             "java_home": str(home.java_home),
             "hlab": str(home.hlab),
             "pages": planned.pages,
+            "add_ons": list(planned.add_ons),
             "is_controller": host.is_controller,
             "was_planned": bool(last),
             "needs_packages": planned.packages != host.facts["shipped_packages"],
         },
         "plan": planned.dumps(),
-        "files_program": files.program(layout.entries(planned, settings.dumps())),
+        "files_program": files.program(layout.entries(planned, settings.dumps(), last)),
         "packages": str(packages.archive(home)),
         "changed_groups": [
             it.group

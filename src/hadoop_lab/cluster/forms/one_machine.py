@@ -81,5 +81,6 @@ class OneMachine(Cluster):
 
         playbook.refuse_in_a_container()
         decision = self._decide(options)
-        entries = layout.entries(decision.plan, decision.settings.dumps())
-        return not (decision.notes or install.due(Cache()) or files.reconcile(entries, check=True))
+        entries = layout.entries(decision.plan, decision.settings.dumps(), self.home.last_plan())
+        cache = Cache(add_ons=decision.plan.add_ons)
+        return not (decision.notes or install.due(cache) or files.reconcile(entries, check=True))

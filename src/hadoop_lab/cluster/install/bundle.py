@@ -14,7 +14,7 @@ from pathlib import Path
 from hadoop_lab import output
 from hadoop_lab.cluster.base.cache import Cache, kit_files
 from hadoop_lab.cluster.base.digests import sha256
-from hadoop_lab.cluster.install import seals, steps, unpack, wheels
+from hadoop_lab.cluster.install import add_ons, seals, steps, unpack, wheels
 from hadoop_lab.errors import LabError
 
 
@@ -27,6 +27,8 @@ def ensure(cache: Cache, *, check: bool = False) -> bool:
         with cache.writing():
             if not seals.is_sealed(cache.hlab_wheels):
                 wheels.install_hlab_wheels(cache)
+            for name in cache.add_ons:
+                add_ons.fetch(cache, name)
             for outdated in cache.root.glob("bundle-*"):
                 outdated.unlink()
             _write(cache)
@@ -52,6 +54,7 @@ def _write(cache: Cache) -> None:
     output.progress(f"Writing {cache.bundle}")
     built = (cache.wheels, cache.hlab_wheels, cache.java)
     cached = cache.locked_files() + [file for folder in built for file in folder.iterdir()]
+    cached += cache.add_on_files()
     members = {os.path.relpath(file, cache.root): file for file in cached}
     members |= {f"{cache.kit.name}/{name}": file for name, file in kit_files().items()}
     with cache.scratch() as scratch:

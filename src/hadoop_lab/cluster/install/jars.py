@@ -1,4 +1,4 @@
-"""Hadoop's jars, checked against locks/hadoop.json."""
+"""Jars from Maven, checked against a lock: by default Hadoop's."""
 
 import shutil
 from typing import Any
@@ -18,13 +18,18 @@ def class_path(cache: Cache) -> list[str]:
 
 
 def is_current(cache: Cache) -> bool:
-    return not _missing(cache)
+    return not _missing(cache, read_lock("hadoop")["jars"])
 
 
 def install(cache: Cache) -> None:
+    fetch(cache, read_lock("hadoop")["jars"], "Hadoop's")
+
+
+def fetch(cache: Cache, locked: list[dict[str, Any]], whose: str) -> None:
+    if not (missing := _missing(cache, locked)):
+        return
     from hadoop_lab.cluster.install import maven
 
-    missing = _missing(cache)
     for jar in missing:
         seals.discard_if_corrupt(cache.jars / jar["file"], jar["sha256"])
     wanted = tuple(f"/{jar['file']} " for jar in missing)
@@ -37,7 +42,7 @@ def install(cache: Cache) -> None:
             if arrived % REPORT_EVERY == 0:
                 output.progress(f"jars: {arrived}/{len(missing)}")
 
-    output.progress(f"Fetching {len(missing)} of Hadoop's jars with Maven")
+    output.progress(f"Fetching {len(missing)} of {whose} jars with Maven")
     cache.jars.mkdir(exist_ok=True)
     with cache.scratch() as fetched:
         maven.copy(cache, [jar["artifact"] for jar in missing], fetched, count)
@@ -46,13 +51,12 @@ def install(cache: Cache) -> None:
                 (fetched / jar["file"]).rename(cache.jars / jar["file"])
     # Maven's own copies only matter for resuming, and a corrupt one would be served again.
     shutil.rmtree(cache.maven_repository)
-    if wrong := [jar["file"] for jar in _missing(cache)]:
+    if wrong := [jar["file"] for jar in _missing(cache, missing)]:
         raise LabError(
             f"These jars arrived with a sha256 that differs from the lock: {', '.join(wrong)}. "
             "Run the same command again; if it repeats, check the mirror in ~/.m2/settings.xml."
         )
 
 
-def _missing(cache: Cache) -> list[dict[str, Any]]:
-    jars = read_lock("hadoop")["jars"]
+def _missing(cache: Cache, jars: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [jar for jar in jars if not seals.is_intact(cache.jars / jar["file"], jar["sha256"])]

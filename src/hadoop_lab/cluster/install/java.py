@@ -23,15 +23,15 @@ def is_current(cache: Cache) -> bool:
 def install(cache: Cache) -> None:
     seals.reopen(cache.java)
     libraries = [*jars.class_path(cache), *map(str, runtime.pydoop_jars(cache.runtime))]
-    _build(cache, assets.JAVA / "agent", AGENT_JAR, AGENT_MANIFEST, [])
+    build(cache, assets.JAVA / "agent", cache.java / AGENT_JAR, AGENT_MANIFEST, [])
     libraries.append(str(cache.java / AGENT_JAR))
-    _build(cache, assets.JAVA / "lab", LAB_JAR, "", libraries)
+    build(cache, assets.JAVA / "lab", cache.java / LAB_JAR, "", libraries)
     seals.seal(cache.java)
 
 
-def _build(cache: Cache, folder: Path, name: str, manifest: str, libraries: list[str]) -> None:
+def build(cache: Cache, folder: Path, jar: Path, manifest: str, libraries: list[str]) -> None:
     tools = cache.runtime / "bin"
-    failure = f"Could not build {name} from {folder}:"
+    failure = f"Could not build {jar.name} from {folder}:"
     with cache.scratch() as scratch:
         classes = scratch / "classes"
         shutil.copytree(folder, classes, ignore=shutil.ignore_patterns("*.java"))  # resources
@@ -42,7 +42,7 @@ def _build(cache: Cache, folder: Path, name: str, manifest: str, libraries: list
         sources = sorted(folder.rglob("*.java"))
         commands: list[list[str | Path]] = [
             [tools / "javac", *options, "-d", classes, *sources],
-            [tools / "jar", "cfm", cache.java / name, scratch / "manifest", "-C", classes, "."],
+            [tools / "jar", "cfm", jar, scratch / "manifest", "-C", classes, "."],
         ]
         for command in commands:
             programs.run(command, env=runtime.environment(cache), failure=failure)

@@ -4,7 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from hadoop_lab import output
+from hadoop_lab import assets, output
 from hadoop_lab.cluster.base import folders, programs
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import runtime, shortcut, steps
@@ -18,7 +18,9 @@ def receive(unpacked: Path, cache: Cache) -> None:
             shutil.copytree(
                 folder, cache.root / folder.name, copy_function=_put, dirs_exist_ok=True
             )
-    steps.ensure_all(cache)
+    known = (it.name for it in assets.ADD_ONS.iterdir())
+    brought = [name for name in known if (unpacked / cache.add_on_wheels(name).name).exists()]
+    steps.ensure_all(Cache(cache.root, brought))
     cache.received.touch()
 
 

@@ -1,7 +1,9 @@
 """The install, as steps that the playbook runs in this order. Each can run again harmlessly."""
 
+from functools import partial
+
 from hadoop_lab.cluster.base.cache import Cache
-from hadoop_lab.cluster.install import jars, java, runtime, wheels
+from hadoop_lab.cluster.install import add_ons, jars, java, runtime, wheels
 
 # Whether each is current, and what makes it so.
 STEPS = {
@@ -14,8 +16,9 @@ STEPS = {
 
 
 def ensure(cache: Cache, name: str, *, check: bool = False) -> bool:
-    """Run a step if it is due, and tell whether it was."""
-    is_current, install = STEPS[name]
+    """Run a step, or an add-on's, if it is due, and tell whether it was."""
+    of_add_on = partial(add_ons.is_current, name=name), partial(add_ons.install, name=name)
+    is_current, install = STEPS.get(name, of_add_on)
     if is_current(cache):
         return False
     if not check:
@@ -25,10 +28,14 @@ def ensure(cache: Cache, name: str, *, check: bool = False) -> bool:
     return True
 
 
+def names(cache: Cache) -> list[str]:
+    return [*STEPS, *cache.add_ons]
+
+
 def ensure_all(cache: Cache) -> None:
-    for name in STEPS:
+    for name in names(cache):
         ensure(cache, name)
 
 
 def due(cache: Cache) -> list[str]:
-    return [name for name in STEPS if ensure(cache, name, check=True)]
+    return [name for name in names(cache) if ensure(cache, name, check=True)]

@@ -22,7 +22,7 @@ def install(cache: Cache) -> None:
     seals.reopen(cache.wheels)
     with cache.scratch() as scratch, ThreadPoolExecutor() as pool:
         project = compiled.write_project(scratch / "compiled")
-        gathered = pool.submit(_gather, cache, "runtime", cache.wheels)
+        gathered = pool.submit(gather, cache, "runtime", cache.wheels)
         cython, sdist = pool.submit(_add_cython, cache, project), pool.submit(pydoop_sdist, cache)
         conda.link(cache, "compiler", scratch / "compiler")
         _drop_own_rpath(scratch / "compiler")
@@ -58,11 +58,11 @@ def _add_cython(cache: Cache, project: Path) -> None:
 def install_hlab_wheels(cache: Cache) -> None:
     """hlab's own packages, for a bundle."""
     seals.reopen(cache.hlab_wheels)
-    _gather(cache, "hlab", cache.hlab_wheels)
+    gather(cache, "hlab", cache.hlab_wheels)
     seals.seal(cache.hlab_wheels)
 
 
-def _gather(cache: Cache, lock: str, folder: Path) -> None:
+def gather(cache: Cache, lock: str, folder: Path) -> None:
     output.progress(f"Fetching the Python packages of locks/{lock}.txt")
     _pip(
         cache,

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node import applications, health, logs, ports, stamps
 from hadoop_lab.cluster.node.supervisor import Supervisor, SupervisorError
+from hadoop_lab.cluster.plan.daemons import DAEMONS
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import kind_of
 from hadoop_lab.errors import LabError
@@ -17,6 +18,11 @@ START_SECONDS = 120
 STARTED_SECOND = (HISTORY, "secondarynamenode")
 # These use the others while they stop: to hand in logs, history and a checkpoint.
 STOPPED_FIRST = ("nodemanager", *STARTED_SECOND)
+
+
+def is_late(name: str) -> bool:
+    """The history server and the add-ons' daemons may need a writable HDFS, and so DataNodes."""
+    return name == HISTORY or (kind_of(name) not in DAEMONS and name != RESIDENT)
 
 
 def start(home: Home, names: Collection[str], *, check: bool = False) -> list[str]:
@@ -32,14 +38,13 @@ def start(home: Home, names: Collection[str], *, check: bool = False) -> list[st
     _stop_in_order(supervisor, due)
     needed = [port for name in due for port in home.plan.daemons[name].ports.values()]
     with ports.reserved(home.plan.address, needed):
-        first = [name for name in due if name not in STARTED_SECOND]
+        first = [name for name in due if name not in STARTED_SECOND and not is_late(name)]
         _launch(home, first)
-        if second := [name for name in due if name in STARTED_SECOND]:
+        if second := [name for name in due if name not in first]:
             # Also for one that a killed command started a moment ago.
             _wait_for_ports(home, first, {"namenode"} & {*first, *alive})
             _launch(home, second)
-        # The history server may need a writable HDFS, and so DataNodes: it is awaited later.
-        _wait_for_ports(home, due, [name for name in due if name != HISTORY])
+        _wait_for_ports(home, due, [name for name in due if not is_late(name)])
     return due
 
 
@@ -97,7 +102,7 @@ def _kill_jobs(home: Home) -> None:
 
 
 def _stop_in_order(supervisor: Supervisor, names: Collection[str]) -> None:
-    supervisor.stop(name for name in names if kind_of(name) in STOPPED_FIRST)
+    supervisor.stop(name for name in names if kind_of(name) in STOPPED_FIRST or is_late(name))
     supervisor.stop(names)
 
 

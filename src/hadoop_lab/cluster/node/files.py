@@ -47,6 +47,10 @@ def file(path: Path, text: str, keep: str = "") -> Entry:
     return {"kind": "file", "path": str(path), "mode": mode, "text": text, "keep": keep}
 
 
+def absent(path: Path) -> Entry:
+    return {"kind": "", "path": str(path), "mode": 0, "text": ""}
+
+
 def unzipped(path: Path, archive: Path) -> Entry:
     """The archive's top folder of the same name."""
     return {"kind": "unzipped", "path": str(path), "archive": str(archive)}

@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.node.supervisor import Supervisor
-from hadoop_lab.cluster.plan.daemons import DAEMONS
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.topology import LOCAL_ADDRESS
 from hadoop_lab.errors import LabError
@@ -37,7 +36,7 @@ def prove(home: Home, names: Collection[str]) -> None:
 
 def _missing(home: Home, name: str) -> Iterator[str]:
     daemon = home.plan.daemons[name]
-    page = home.plan.address, daemon.ports[DAEMONS[daemon.kind].page]
+    page = home.plan.address, daemon.page_port
     # A DataNode serves WebHDFS with Netty, and its other pages with Jetty.
     paths = ["/", "/webhdfs/v1/"] if daemon.kind == "datanode" else ["/"]
     try:

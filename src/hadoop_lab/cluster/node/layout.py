@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hadoop_lab.cluster.base.cache import AGENT_JAR, LAB_JAR, read_lock
 from hadoop_lab.cluster.install.runtime import SITE_PACKAGES
-from hadoop_lab.cluster.node import files, job_token, packages
+from hadoop_lab.cluster.node import add_on_files, files, job_token, packages
 from hadoop_lab.cluster.plan import role_files
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NodePlan
@@ -26,7 +26,7 @@ LAUNCHERS = {
 OVERLAY_SCRIPTS = {"pip": "pip", "pip3": "pip", "pytest": "pytest", "hdfscli": "hdfs"}
 
 
-def entries(plan: NodePlan, settings: str) -> list[files.Entry]:
+def entries(plan: NodePlan, settings: str, last: NodePlan | None) -> list[files.Entry]:
     home = Home(Path(plan.home))
     home.plan = plan
     own = [
@@ -36,11 +36,13 @@ def entries(plan: NodePlan, settings: str) -> list[files.Entry]:
         files.file(home.hadoop / "libexec" / "launcher", role_files.LAUNCHER.read_text("utf-8")),
         *configuration(plan),
         *tools(home),
+        *add_on_files.entries(home),
     ]
     return [
         files.folder(home.root, 0o700),
         # First: it marks the folder as the kit's, and holds any hand edits to the site files.
         files.file(home.settings_file, settings),
+        *add_on_files.leftovers(home, last.add_ons if last else (), plan.add_ons),
         *with_folders(home, own),
         files.file(home.plan_file, plan.dumps()),  # last: it records that the rest is in place
     ]
@@ -139,6 +141,7 @@ def _files(home: Home) -> dict[Path, str]:
             f"import site; site.addsitedir({str(packages.shipped(home))!a})\n"
             * (not home.plan.is_controller)
             + f"{os.path.relpath(home.runtime, home.overlay / SITE_PACKAGES)}/{SITE_PACKAGES}\n"
+            + add_on_files.python_lines(home, home.overlay / SITE_PACKAGES)
         ),
         **{
             home.job_python.with_name(name): script(home.job_python, module)

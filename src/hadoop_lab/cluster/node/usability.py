@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection
 
 from hadoop_lab.cluster.node import hdfs_command, hdfs_folders, health, room, stamps, web
-from hadoop_lab.cluster.node.daemons import HISTORY
+from hadoop_lab.cluster.node.daemons import is_late
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
@@ -27,8 +27,9 @@ class Usability:
         seen = health.examine(self.home, round_trip=False, only=self.kinds)
         problems = seen.problems + self._missing_heartbeats(seen)
         self._require_progress(seen)
-        # WebHDFS's first use is slow, so it overlaps the start of the history server.
-        if self.needs_first_use and all(HISTORY in text for text in problems):
+        # WebHDFS's first use is slow, so it overlaps the start of the late daemons.
+        late = tuple(f"The {name} " for name in seen.daemons if is_late(name))
+        if self.needs_first_use and all(text.startswith(late) for text in problems):
             if fault := self._use_hdfs():
                 return [fault]
             self.needs_first_use = False

@@ -4,9 +4,12 @@ from collections.abc import Mapping
 
 from hadoop_lab.cluster.base.digests import fingerprint
 from hadoop_lab.cluster.plan import addresses, daemons, workers
+from hadoop_lab.cluster.plan.add_ons import AddOn
 from hadoop_lab.cluster.plan.memory import Memory
 from hadoop_lab.cluster.plan.node_plan import DATA_DIRS, DaemonPlan, NodePlan
 from hadoop_lab.cluster.plan.topology import Host, Shape
+
+_SMALL_START = ("-Xms64m", "-Xmn32m")
 
 
 def for_host(
@@ -21,17 +24,36 @@ def for_host(
             place = 1 if is_masters else number + host.first_worker - 1
             planned = _daemon(kind, values, workers.differences(place, values), sizes, code)
             machine = shape.master if is_masters else host.host
-            pages[name] = f"http://{machine}:{planned.ports[daemon.page]}"
+            pages[name] = f"http://{machine}:{planned.page_port}"
             if host.is_master or not is_masters:
                 own[name] = planned
     return own, pages
 
 
-def page_ports(values: Mapping[str, str], side_by_side: int) -> list[int]:
+def of_add_on(add_on: AddOn, values: Mapping[str, str], code: object) -> dict[str, DaemonPlan]:
+    """Each is a client of HDFS and YARN, so any property may matter to it."""
+    return {
+        kind: DaemonPlan(
+            kind=kind,
+            script=add_on.daemon_script,
+            group="master",
+            ports={
+                name: addresses.port(name, values[name]) for name in (it.page, *it.other_addresses)
+            },
+            jvm_options=[*_SMALL_START, f"-Xmx{it.heap_mb}m"],
+            arguments=[],
+            fingerprint=fingerprint(values, it.heap_mb, code),
+        )
+        for kind, it in add_on.daemons.items()
+    }
+
+
+def page_ports(values: Mapping[str, str], known: Mapping[str, str], side_by_side: int) -> list[int]:
     """Those of every web page, with that many workers on one set of ports."""
     each = ({**values, **workers.differences(n, values)} for n in range(1, side_by_side + 1))
     pages = [daemon.page for daemon in daemons.DAEMONS.values()]
-    return sorted({addresses.port(page, own[page]) for own in each for page in pages})
+    ports = {addresses.port(page, own[page]) for own in each for page in pages}
+    return sorted(ports.union(addresses.port(name, url) for name, url in known.items()))
 
 
 def watching(plan: NodePlan, host: Host, hosts_plan: NodePlan) -> NodePlan:
@@ -58,7 +80,7 @@ def _daemon(
 ) -> DaemonPlan:
     daemon = daemons.DAEMONS[kind]
     heap_mb = sizes.namenode_heap_mb if kind.endswith("namenode") else sizes.daemon_heap_mb
-    options = ["-Xms64m", "-Xmn32m", f"-Xmx{heap_mb}m"]
+    options = [*_SMALL_START, f"-Xmx{heap_mb}m"]
     values = {**shared, **own}
     read = {name: value for name, value in values.items() if kind in daemons.readers(name)}
     return DaemonPlan(

@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from hadoop_lab.cluster.base.facts import Facts
+from hadoop_lab.cluster.base.folders import text_of
 from hadoop_lab.cluster.plan import addresses, properties, site_files, spaces
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NodePlan
@@ -32,10 +33,11 @@ def adopt(overrides: Choices, facts: Facts, home: Home) -> tuple[Choices, list[s
     for file, rendering in last_plan.site_files.items():
         text = facts["site_files"].get(file, "")
         # An empty file or garbage chooses nothing, and is written again.
-        if not re.search("<(property|configuration)", text):
+        is_xml = file.endswith(".xml")
+        if not re.search("<(property|configuration)" if is_xml else r"(?m)^\s*\w+\.\w", text):
             continue
         try:
-            entries = site_files.parse(text)
+            entries = site_files.read(file, text)
         except ElementTree.ParseError as fault:
             faults.append(
                 f"{home.conf / file} is not well-formed XML ({fault}). "
@@ -45,7 +47,7 @@ def adopt(overrides: Choices, facts: Facts, home: Home) -> tuple[Choices, list[s
         faults += [
             f"{home.conf / file} includes {other}, whose properties hlab can neither check nor "
             "keep. Paste them into the file instead"
-            for other in site_files.includes(text)
+            for other in (site_files.includes(text) if is_xml else ())
         ]
         # Apache's mapred-site.xml.template has no property, so a copy of it chooses nothing.
         if not entries or site_files.stamp(entries) in text:
@@ -57,8 +59,9 @@ def adopt(overrides: Choices, facts: Facts, home: Home) -> tuple[Choices, list[s
         final -= {it["name"] for it in rendering.properties}
         final |= {name for name, it in zip(names, entries, strict=True) if it["final"]}
         omitted += [it["name"] for it in rendering.properties if it["name"] not in names]
+        rendered = last_plan.properties | {it["name"]: it["value"] for it in rendering.properties}
         for name, value in written:
-            before = last_plan.properties.get(name)
+            before = rendered.get(name)
             if before is not None and spaces.trim(name, before) == value:
                 continue
             in_place = rendering.stamp in text and names.count(name) == 1
@@ -96,7 +99,7 @@ def elsewhere(plan: NodePlan, facts: Facts) -> Iterator[str]:
         return
     for file in last_plan.site_files:
         try:
-            entries = site_files.parse(text := facts["site_files"].get(file, ""))
+            entries = site_files.read(file, text := facts["site_files"].get(file, ""))
         except ElementTree.ParseError:
             continue
         for entry in entries if site_files.stamp(entries) not in text else ():
@@ -110,6 +113,17 @@ def elsewhere(plan: NodePlan, facts: Facts) -> Iterator[str]:
                 )
 
 
+def foreign_files(plan: NodePlan, facts: Facts) -> Iterator[str]:
+    """An add-on's site file may be there already, from the user's own install of that program."""
+    last_plan = NodePlan.parse(facts.get("last_plan"))
+    for file in plan.site_files.keys() - (last_plan or plan).site_files.keys():
+        if (text := facts["site_files"].get(file, "").strip()) and site_files.MARK not in text:
+            yield (
+                f"HADOOP_CONF_DIR has a {file} of your own, and the add-on would replace it. "
+                "Move it away; afterwards you can paste its settings into the new one"
+            )
+
+
 def edited_files(home: Home) -> dict[str, list[str]]:
     """The site files that are not as they were rendered, each with the properties that it lost.
 
@@ -119,7 +133,7 @@ def edited_files(home: Home) -> dict[str, list[str]]:
     edited = {}
     for file, rendering in home.plan.site_files.items():
         try:
-            entries = site_files.parse((home.conf / file).read_text("utf-8-sig", "replace"))
+            entries = site_files.read(file, text_of(home.conf / file))
         except (OSError, ElementTree.ParseError):
             entries = []
         if site_files.stamp(entries) != rendering.stamp:

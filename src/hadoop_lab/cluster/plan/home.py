@@ -55,6 +55,11 @@ class Home(HomeFolders):
         folders = [self.hadoop / "bin", self.hadoop / "sbin", self.java_home / "bin"]
         return [*map(str, folders), str(self.job_python.parent)]
 
+    def add_on_places(self, name: str) -> dict[str, object]:
+        """What the names in braces mean in its add-on.toml."""
+        own = {"own": self.add_ons / name, "built": self.add_ons / name / "built"}
+        return {**own, "home": self.root, "conf": self.conf, "python": self.job_python}
+
     def environment(self) -> dict[str, str]:
         """The variables that `hlab env` exports."""
         hadoop, planned = str(self.hadoop), self.plan.environment
@@ -68,6 +73,7 @@ class Home(HomeFolders):
             "JAVA_HOME": str(self.java_home),
             "HADOOP_CONF_DIR": str(self.conf),
             "HDFSCLI_CONFIG": str(self.hdfscli_conf),
+            **self.plan.variables,
             **proxies.exempting(self.plan.page_names),
             **{it: os.environ.get(it) or planned[it] for it in LOGIN_VARIABLES if it in planned},
             "PATH": os.pathsep.join(

@@ -55,6 +55,7 @@ def _common(mappings: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 def _disagreements(ours: Choices, theirs: Choices) -> list[str]:
     options = [it for it in ("port_offset", "users") if getattr(ours, it) != getattr(theirs, it)]
+    options += ["with"] * (ours.add_ons != theirs.add_ons)
     names = sorted({name for name, _ in ours.values.items() ^ theirs.values.items()})
     return [f"hlab_{name}" for name in options] + [
         f"{name} in hlab_properties"

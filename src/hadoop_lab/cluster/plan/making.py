@@ -11,9 +11,11 @@ from hadoop_lab.cluster.base.digests import fingerprint
 from hadoop_lab.cluster.base.facts import SYSTEM_PATH
 from hadoop_lab.cluster.base.processes import PROCESS_MARK
 from hadoop_lab.cluster.plan import (
+    add_ons,
     addresses,
     daemon_plans,
     memory,
+    properties,
     schedulers,
     site_files,
     topology,
@@ -78,7 +80,7 @@ def make_plans(choices: Choices, hosts: Sequence[Host], hlab_python: str) -> dic
 
 def worker_mb(choices: Choices, host: Host, cluster_workers: int) -> int:
     choices = host.choices or choices
-    budget_mb = budget(choices, host, cluster_workers)
+    budget_mb = budget(choices, host, cluster_workers) - _add_ons_mb(choices, host)
     return memory.worker_share(budget_mb, choices.values, host.is_master, host.workers)
 
 
@@ -113,6 +115,8 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
         "home": home,
         "master": shape.master,
         "host": host.host,
+        "address": host.address,
+        "add_ons": choices.switched_on,
         "is_networked": shape.is_networked,
         "port": lambda documented: documented + (choices.port_offset or 0),
         "workers": workers,
@@ -122,6 +126,7 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
         "streaming_jar": _streaming_jar(home, cache),
         "hdfs": HDFS_FOLDERS,
         "jvm_options": [_agent_option(hadoop_home), *JVM_OPTIONS],
+        "plain_jvm_options": JVM_OPTIONS,
         "container_variables": [*INHERITED_BY_CONTAINERS, *environment],
         "container_path": path,
         "class_path": [
@@ -130,14 +135,25 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
         ],
         "overrides": choices.values,
     }
-    files = site_files.compose(variables, choices.properties, choices.final or ())
-    values = {entry["name"]: entry["value"] for entries in files.values() for entry in entries}
+    added = add_ons.named(choices.switched_on)
+    files = site_files.compose(variables, choices.properties, choices.final or (), added)
+    values = site_files.values(files, (f"{file}.xml" for file in properties.FILES))
     built = {"runtime": str(cache.runtime), "jars": str(cache.jars), "java": str(cache.java)}
     kit = {"package": str(assets.PACKAGE), "hlab_python": hlab_python}
     if not host.is_controller:
         kit = {"package": str(cache.kit / "hadoop_lab"), "hlab_python": str(home.job_python)}
     storage = {name: addresses.folders(name, values[name]) for name in STORAGE}
     own, pages = daemon_plans.for_host(shape, host, values, sizes, [JVM_OPTIONS, built])
+    built_add_ons = {it.name: str(cache.add_on(it.name)) for it in added}
+    added_values: dict[str, str] = {}
+    for add_on in (it for it in added if it.site_file):
+        # Hadoop's own properties in its file are for it alone.
+        its_own = site_files.values(files, [add_on.site_file])
+        added_values |= {k: v for k, v in its_own.items() if k.startswith(tuple(add_on.prefixes))}
+        code = [JVM_OPTIONS, built, built_add_ons[add_on.name]]
+        for name, daemon in daemon_plans.of_add_on(add_on, values | its_own, code).items():
+            pages[name] = f"http://{shape.master}:{daemon.page_port}"
+            own |= {name: daemon} if host.is_master else {}
     return NodePlan(
         home=str(home.root),
         cache=str(cache.root),
@@ -147,8 +163,8 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
         is_networked=shape.is_networked,
         address=host.address,
         allowed=list(shape.allowed),
-        page_names=sorted({*topology.LOCAL_NAMES, *map(str.lower, shape.names)}),
-        page_ports=daemon_plans.page_ports(values, 1 if shape.is_networked else workers),
+        page_names=sorted({*topology.LOCAL_NAMES, host.address, *map(str.lower, shape.names)}),
+        page_ports=daemon_plans.page_ports(values, pages, 1 if shape.is_networked else workers),
         own_hosts=list(dict.fromkeys([LOCAL_NAME, shape.master, host.host])),
         memory=asdict(sizes),
         built=Built(**built, **kit),
@@ -160,22 +176,35 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
         site_files={
             file: SiteFile(site_files.stamp(entries), entries) for file, entries in files.items()
         },
-        properties=values,
+        properties=added_values | values,
         sets_replication="dfs.replication" in choices.values,
-        hdfs_folders=SHARED_HDFS_FOLDERS | {f"/user/{shape.owner}": "755"},
+        hdfs_folders=SHARED_HDFS_FOLDERS
+        | {f"/user/{shape.owner}": "755"}
+        | {path: mode for it in added for path, mode in it.hdfs_folders.items()},
         hdfs_users=further_users,
         storage=storage,
         all_storage=daemon_plans.all_storage(host, values, storage),
         daemons=own,
         pages=pages,
+        add_ons=built_add_ons,
+        variables={
+            name: text.format(**home.add_on_places(it.name))
+            for it in added
+            for name, text in it.variables.items()
+        },
+        launchers={script: it.name for it in added for script in it.scripts},
     )
 
 
 def budget(choices: Choices, host: Host, cluster_workers: int) -> int:
     least_mb = memory.least_budget(host.is_master, host.workers, cluster_workers)
-    return (host.choices or choices).memory or memory.default_budget(
-        host.facts["memory_mb"], least_mb
-    )
+    choices = host.choices or choices
+    least_mb += _add_ons_mb(choices, host)
+    return choices.memory or memory.default_budget(host.facts["memory_mb"], least_mb)
+
+
+def _add_ons_mb(choices: Choices, host: Host) -> int:
+    return add_ons.memory_mb(choices.switched_on) * host.is_master
 
 
 def _on_node(path: str) -> Path:

@@ -32,6 +32,10 @@ class DaemonPlan(NamedTuple):
     arguments: list[str]  # a further worker's own ports and folders
     fingerprint: str  # a running daemon is restarted exactly when this changes
 
+    @property
+    def page_port(self) -> int:
+        return next(iter(self.ports.values()))
+
 
 class Built(NamedTuple):
     """What the node links to."""
@@ -74,6 +78,9 @@ class NodePlan(NamedTuple):
     page_names: Sequence[str] = ()
     packages: str = ""  # a fingerprint of what hlab pip install added on the controller
     transfer_ports: Mapping[str, int] = {}  # each container's DataNode's
+    add_ons: Mapping[str, str] = {}  # those that are on, each with its folder in the cache
+    variables: Mapping[str, str] = {}  # theirs
+    launchers: Mapping[str, str] = {}  # theirs, each with its add-on
 
     @classmethod
     def parse(cls, saved: Any) -> "NodePlan | None":

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.base.cache import AGENT_JAR, Cache
 from hadoop_lab.cluster.base.facts import Facts
 from hadoop_lab.cluster.base.folders import path_fault
-from hadoop_lab.cluster.plan import addresses, memory
+from hadoop_lab.cluster.plan import add_ons, addresses, hand_edits, memory
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 from hadoop_lab.cluster.plan.settings import Choices
@@ -47,6 +47,8 @@ def memory_faults(choices: Choices, machine: Host, cluster_workers: int) -> Iter
     machine_mb = machine.facts["memory_mb"]
     least_mb = memory.least_budget(machine.is_master, machine.workers, cluster_workers)
     needs = f"{machine.workers} workers need" if machine.workers > 1 else "a node needs"
+    if added_mb := add_ons.memory_mb(choices.switched_on) * machine.is_master:
+        least_mb, needs = least_mb + added_mb, f"with its add-ons, {needs}"
     if machine_mb < least_mb:
         yield (
             f"This machine or its container has {machine_mb} MB of memory, and {needs} "
@@ -65,6 +67,7 @@ def memory_faults(choices: Choices, machine: Host, cluster_workers: int) -> Iter
 
 def plan_faults(plan: NodePlan, facts: Facts) -> Iterator[str]:
     yield from _port_faults(plan, facts)
+    yield from hand_edits.foreign_files(plan, facts)
     for name, value in plan.properties.items():
         if addresses.named_host(name, value) not in (None, *plan.own_hosts):
             place = " and ".join(plan.own_hosts[1:]) or "this machine"
@@ -77,6 +80,9 @@ def plan_faults(plan: NodePlan, facts: Facts) -> Iterator[str]:
                 f"{name} lacks {plan.jobs_agent_option}, which keeps jobs' ports on loopback. "
                 "Add that option, or use mapred.child.java.opts for your own"
             )
+    for name in (name for it in add_ons.named(plan.add_ons) for name in it.guarded):
+        if AGENT_JAR not in plan.properties[name]:
+            yield f"{name} keeps other accounts off jobs' ports. Restore it: hlab up --unset {name}"
     for name in addresses.CONTAINER_FOLDERS:
         for path in map(str.strip, plan.properties[name].split(",")):
             if " " in path.replace(plan.home, ""):

@@ -8,7 +8,7 @@ import difflib
 import re
 
 from hadoop_lab.cluster.base.cache import read_lock
-from hadoop_lab.cluster.plan import spaces
+from hadoop_lab.cluster.plan import add_ons, spaces
 from hadoop_lab.errors import MisuseError
 
 # The first matching prefix decides.
@@ -37,11 +37,11 @@ CLOSE_ENOUGH = 0.85
 def qualify(given: str) -> str:
     """ "file:name" for a property as the user typed it."""
     file, _, name = given.strip().rpartition(":")
-    file = file.removesuffix(".xml")
+    file, files = stem(file), [*FILES, *sorted(set(_add_ons_files().values()))]
     if not re.fullmatch(r"[\w.@/+-]+", name):
         raise MisuseError(f"{given!r} is not a property name. Give one such as dfs.replication")
-    if file and file not in FILES:
-        raise MisuseError(f"{given}: there is no file {file}. Choose one of {', '.join(FILES)}")
+    if file and file not in files:
+        raise MisuseError(f"{given}: there is no file {file}. Choose one of {', '.join(files)}")
     name = current_name(name)
     if is_known(name):
         return f"{_file_of(name)}:{name}"
@@ -54,6 +54,11 @@ def qualify(given: str) -> str:
     )
 
 
+def stem(file: str) -> str:
+    """A site file's name as it stands before a property's."""
+    return re.sub(r"\.(xml|conf|properties)$", "", file)
+
+
 def bare(qualified: str) -> str:
     return qualified.rpartition(":")[2]
 
@@ -64,7 +69,8 @@ def current_name(name: str) -> str:
 
 
 def is_known(name: str) -> bool:
-    return name in read_lock("properties")["names"] or bool(OPEN_FAMILIES.fullmatch(name))
+    is_open = OPEN_FAMILIES.fullmatch(name) or name.startswith(tuple(_add_ons_files()))
+    return name in read_lock("properties")["names"] or bool(is_open)
 
 
 def nearest(name: str, cutoff: float = CLOSE_ENOUGH) -> str | None:
@@ -84,4 +90,9 @@ def as_value(name: str, value: object) -> str:
 
 
 def _file_of(name: str) -> str:
-    return next(file for prefix, file in FILE_OF_PREFIX.items() if name.startswith(prefix))
+    files = _add_ons_files() | FILE_OF_PREFIX
+    return next(file for prefix, file in files.items() if name.startswith(prefix))
+
+
+def _add_ons_files() -> dict[str, str]:
+    return {prefix: stem(it.site_file) for it in add_ons.known().values() for prefix in it.prefixes}

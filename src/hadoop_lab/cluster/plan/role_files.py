@@ -6,6 +6,7 @@ from pathlib import Path
 import jinja2
 
 from hadoop_lab import assets
+from hadoop_lab.cluster.plan import java_properties
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 
@@ -17,11 +18,15 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.filters["quote"] = shlex.quote
+_TEMPLATES.filters["property_value"] = java_properties.escaped
 
 
 def site_files(plan: NodePlan) -> dict[Path, str]:
     conf = Home(Path(plan.home)).conf
-    texts = {conf / name: _render("site.xml", plan, name) for name in plan.site_files}
+    texts = {
+        conf / name: _render("site.xml" if name.endswith(".xml") else "site.properties", plan, name)
+        for name in plan.site_files
+    }
     # Tutorials copy this template over the file, which must change nothing.
     return texts | {conf / "mapred-site.xml.template": texts[conf / "mapred-site.xml"]}
 

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from hadoop_lab.cluster.base.folders import text_of
-from hadoop_lab.cluster.plan import properties, users
+from hadoop_lab.cluster.plan import add_ons, properties, users
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.workers import MOST_ON_ONE_MACHINE
 from hadoop_lab.errors import LabError, MisuseError
@@ -27,6 +27,7 @@ class Choices:
     allow: list[str] | None = None
     properties: dict[str, str] = field(default_factory=dict)
     final: list[str] | None = None  # the properties that a hand edit marked <final>
+    add_ons: dict[str, bool] = field(default_factory=dict)  # switched on or off
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
@@ -42,6 +43,10 @@ class Choices:
                     parsed[name] = parse(given[name])
             except MisuseError as fault:
                 faults += fault.args
+        try:
+            parsed["add_ons"] = _add_ons(given)
+        except MisuseError as fault:
+            faults += fault.args
         for name, value in (given.get("properties") or {}).items():
             try:
                 parsed["properties"][properties.qualify(name)] = properties.as_value(name, value)
@@ -56,9 +61,14 @@ class Choices:
         """The properties by their names alone."""
         return {properties.bare(name): value for name, value in self.properties.items()}
 
+    @property
+    def switched_on(self) -> list[str]:
+        return sorted(name for name, is_on in self.add_ons.items() if is_on)
+
     def under(self, stronger: "Choices") -> "Choices":
         chosen = {name: value for name, value in asdict(stronger).items() if value is not None}
         chosen["properties"] = self.without(stronger.properties).properties | stronger.properties
+        chosen["add_ons"] = self.add_ons | stronger.add_ons
         return replace(self, **chosen)
 
     def without(self, names: Iterable[str]) -> "Choices":
@@ -132,6 +142,15 @@ def _workers(given: object) -> int:
     if not str(given).strip().isdecimal() or not 1 <= int(str(given)) <= MOST_ON_ONE_MACHINE:
         raise MisuseError(f"--workers is {given!r}. One machine takes 1 to {MOST_ON_ONE_MACHINE}")
     return int(str(given))
+
+
+def _add_ons(given: Mapping[str, Any]) -> dict[str, bool]:
+    on, off = (add_ons.parse(given.get(option) or "") for option in ("with", "without"))
+    if both := sorted({*on} & {*off}):
+        raise MisuseError(f"{both[0]} is given both --with and --without. Leave one out")
+    saved = {name: bool(is_on) for name, is_on in (given.get("add_ons") or {}).items()}
+    add_ons.parse(list(saved))
+    return saved | dict.fromkeys(on, True) | dict.fromkeys(off, False)
 
 
 def _networks(listed: object) -> list[str]:

@@ -1,13 +1,23 @@
 """The site files as lists of properties: the kit's from hadoop-conf/, with the user's on top."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 from xml.etree import ElementTree
 
 from hadoop_lab import assets
 from hadoop_lab.cluster.base.digests import fingerprint
-from hadoop_lab.cluster.plan import properties
+from hadoop_lab.cluster.plan import java_properties, properties
+from hadoop_lab.cluster.plan.add_ons import AddOn
 from hadoop_lab.cluster.plan.node_plan import Property
+
+MARK = "Written by hadoop-lab"
+
+
+def read(file: str, text: str) -> list[Property]:
+    if file.endswith(".xml"):
+        return parse(text)
+    pairs = java_properties.parse(text)
+    return [Property(name=name, value=value, reason="", final=False) for name, value in pairs]
 
 
 def parse(xml: str) -> list[Property]:
@@ -20,6 +30,10 @@ def parse(xml: str) -> list[Property]:
         )
         for element in ElementTree.fromstring(xml.lstrip()).iter("property")
     ]
+
+
+def values(files: Mapping[str, list[Property]], names: Iterable[str]) -> dict[str, str]:
+    return {entry["name"]: entry["value"] for name in names for entry in files[name]}
 
 
 def stamp(entries: list[Property]) -> str:
@@ -35,26 +49,31 @@ def includes(xml: str) -> list[str]:
 
 
 def compose(
-    variables: Mapping[str, Any], overrides: Mapping[str, str], final: Collection[str] = ()
+    variables: Mapping[str, Any],
+    overrides: Mapping[str, str],
+    final: Collection[str] = (),
+    add_ons: Iterable[AddOn] = (),
 ) -> dict[str, list[Property]]:
     """Each file's properties, by file name."""
     import jinja2  # the controller has it; a node only parses
 
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(assets.HADOOP_CONF),
+        loader=jinja2.FileSystemLoader([assets.HADOOP_CONF, assets.ADD_ONS]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
     overridden = set(map(properties.bare, overrides))
+    sources = {f"{file}.xml": f"{file}.xml.j2" for file in properties.FILES}
+    sources |= {it.site_file: f"{it.name}/properties.xml.j2" for it in add_ons if it.site_file}
     files = {}
-    for file in properties.FILES:
-        kit = parse(templates.get_template(f"{file}.xml.j2").render(variables))
+    for file, source in sources.items():
+        kit = parse(templates.get_template(source).render(variables))
         users = [
             Property(name=properties.bare(name), value=value, reason="Your setting.", final=False)
             for name, value in sorted(overrides.items())
-            if name.startswith(f"{file}:")
+            if name.startswith(f"{properties.stem(file)}:")
         ]
-        files[f"{file}.xml"] = [entry for entry in kit if entry["name"] not in overridden] + users
-        for entry in files[f"{file}.xml"]:
+        files[file] = [entry for entry in kit if entry["name"] not in overridden] + users
+        for entry in files[file]:
             entry["final"] = entry["name"] in final
     return files

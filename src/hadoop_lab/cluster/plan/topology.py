@@ -24,7 +24,10 @@ class Host:
 
     @property
     def address(self) -> str:
-        return str(self.facts["peers"].get(self.host, {}).get("address") or LOCAL_ADDRESS)
+        """A controller that is no node is reached where its own connections come from."""
+        peers = self.facts["peers"]
+        sources = filter(None, (peer.get("source") for peer in peers.values() if not self.is_node))
+        return str(peers.get(self.host, {}).get("address") or next(sources, LOCAL_ADDRESS))
 
     @property
     def is_node(self) -> bool:

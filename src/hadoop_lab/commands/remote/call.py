@@ -51,7 +51,7 @@ class Call:
     def kits(self, word: str) -> str | None:
         """A path in HLAB_HOME's own folders, as the node has it."""
         root = str(self.client.home.root)
-        if re.search(rf"{re.escape(root)}[/\\](hadoop|runtime|python)(?![\w.-])", word):
+        if re.search(rf"{re.escape(root)}[/\\](hadoop|runtime|python|add-ons)(?![\w.-])", word):
             return word.replace(root, self.client.node_home).replace(os.sep, "/")
         return None
 

@@ -60,7 +60,7 @@ def _facts(home: Home) -> Facts:
     storage = last.storage if last else {}
     return Facts(
         last_plan=last.as_json() if last else None,
-        site_files={file.name: text_of(file) for file in home.conf.glob("*.xml")},
+        site_files={file.name: text_of(file) for file in home.conf.glob("*.*")},
         filled_storage={name: list(filter(_is_kept, paths)) for name, paths in storage.items()},
         foreign_ports=[],
     )

@@ -31,7 +31,7 @@ from hadoop_lab.cluster.forms.docker import (
 )
 from hadoop_lab.cluster.forms.docker.engine import Engine, Write
 from hadoop_lab.cluster.forms.interface import PYTHON, Cluster, Stream, on_its_node
-from hadoop_lab.cluster.node import health, removal
+from hadoop_lab.cluster.node import add_on_files, files, health, removal
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 from hadoop_lab.errors import LabError, MisuseError
 
@@ -135,12 +135,14 @@ class Docker(Cluster):
         home, project = self.home, self.engine.project
         for note in checked.notes:
             output.progress(note)
-        name = image.ensure(self.engine)
+        name = image.ensure(self.engine, checked.choices.switched_on)
         home.root.chmod(0o700)
         home.settings_file.touch()  # first, since it marks the folder as the kit's
         for folder in (home.tmp, home.logs, home.run, home.conf):
             folder.mkdir(parents=True, exist_ok=True)
+        former = last.add_ons if (last := home.last_plan()) else ()
         replace(self.settings, overrides=checked.choices, docker=project).save(home)
+        files.reconcile(add_on_files.leftovers(home, former, checked.choices.switched_on))
         compose.up(home, project, name, plans.worker_names(checked.choices), checked.published)
         self._provision(checked)
         self._is_configured = True

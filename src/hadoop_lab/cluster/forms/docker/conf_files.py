@@ -7,6 +7,8 @@ from pathlib import Path
 
 from hadoop_lab.cluster.plan.home import Home
 
+SCHEDULER = "capacity-scheduler.xml"  # the same on every node, and read again by yarn rmadmin
+
 
 def record(home: Home) -> Path:
     """What the containers were last sent."""
@@ -39,7 +41,7 @@ def take(home: Home, texts: Mapping[str, str], *, with_site_files: bool) -> None
     wanted = dict(texts)
     for name, text in read(home).items():
         lines = wanted.get(name, "").splitlines()
-        if name.endswith("-site.xml") and name in home.plan.site_files and not with_site_files:
+        if name != SCHEDULER and name in home.plan.site_files and not with_site_files:
             wanted[name] = text
         elif retired := [it for it in text.splitlines() if it.endswith(MARK) and it not in lines]:
             wanted[name] = "".join(f"{line}\n" for line in lines + retired)

@@ -12,6 +12,7 @@ from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.forms.docker import CLIENT, conf_files
 from hadoop_lab.cluster.forms.interface import Cluster
 from hadoop_lab.cluster.node import layout
+from hadoop_lab.cluster.plan import add_ons
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 
@@ -30,6 +31,7 @@ def write(home: Home, project: str, clients_plan: NodePlan, texts: Mapping[str, 
     home.plan = clients_plan._replace(
         home=str(home.root),
         cache=str(Cache().root),
+        variables={},
         built=clients_plan.built._replace(hlab_python=sys.executable),
         pages={name: f"http://localhost:{urlsplit(url).port}" for name, url in pages},
     )
@@ -39,6 +41,11 @@ def write(home: Home, project: str, clients_plan: NodePlan, texts: Mapping[str, 
     _script(home.hlab, "from hadoop_lab.cli import main\n\nmain()\n")
     for path in (
         *(home.hadoop / part / name for part, names in layout.LAUNCHERS.items() for name in names),
+        *(
+            home.hadoop / "bin" / it
+            for a in add_ons.named(clients_plan.add_ons)
+            for it in a.launchers
+        ),
         *(home.java_home / "bin" / name for name in JAVA_TOOLS),
         *map(home.job_python.with_name, ("python", "python3", *layout.OVERLAY_SCRIPTS)),
     ):

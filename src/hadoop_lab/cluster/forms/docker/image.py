@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tarfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from hadoop_lab import output
@@ -16,21 +17,23 @@ PLATFORM = "linux/amd64"  # as docker/compose.yaml demands it, whatever the mach
 PROXIES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 
 
-def ensure(engine: Engine) -> str:
+def ensure(engine: Engine, add_ons: Sequence[str] = ()) -> str:
     """Its name. It is built if the engine lacks it."""
-    name = os.environ.get("HLAB_IMAGE") or f"hadoop-lab:{Cache().kit.name.removeprefix('kit-')}"
+    tag = "-".join([Cache().kit.name.removeprefix("kit-"), *add_ons])
+    name = os.environ.get("HLAB_IMAGE") or f"hadoop-lab:{tag}"
     with engine.api() as api:
         is_there = api.images(name, quiet=True)
     if not is_there:
         output.progress(f"Building the image {name}, which takes a few minutes")
-        build(name)
+        build(name, add_ons)
     return name
 
 
-def build(name: str) -> None:
+def build(name: str, add_ons: Sequence[str] = ()) -> None:
     """With the docker command, since the package cannot use BuildKit."""
     options = [f"--tag={name}", f"--platform={PLATFORM}", "--network=host"]
     options += [f"--build-arg={variable}" for variable in PROXIES if variable in os.environ]
+    options.append(f"--build-arg=WITH={' '.join(add_ons)}")
     if base := os.environ.get("HLAB_BASE_IMAGE"):
         options.append(f"--build-arg=BASE={base}")
     command = ["docker", "build", *options, "--file=docker/Dockerfile", "-"]
@@ -39,7 +42,7 @@ def build(name: str) -> None:
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr) as builder,
         tarfile.open(fileobj=builder.stdin, mode="w|", bufsize=1 << 20) as context,
     ):
-        for member, file in (_sources() | _seed(Cache())).items():
+        for member, file in (_sources() | _seed(Cache(add_ons=add_ons))).items():
             entry = tarfile.TarInfo(member)
             entry.size = file.stat().st_size
             entry.mode = 0o755 if file.stat().st_mode & 0o100 else 0o644
@@ -57,5 +60,9 @@ def _sources() -> dict[str, Path]:
 
 def _seed(cache: Cache) -> dict[str, Path]:
     """What the build need not download or compile, since this machine's cache holds it."""
-    files = cache.locked_files() + sorted(cache.wheels.glob("*"))
-    return {f"seed/{it.relative_to(cache.root).as_posix()}": it for it in files if it.is_file()}
+    plain = cache.locked_files() + sorted(cache.wheels.glob("*"))
+    return {
+        f"{folder}/{file.relative_to(cache.root).as_posix()}": file
+        for folder, files in {"seed": plain, "added-seed": cache.add_on_files()}.items()
+        for file in filter(Path.is_file, files)
+    }

@@ -7,7 +7,15 @@ from dataclasses import replace
 
 from hadoop_lab.cluster.base.facts import Facts
 from hadoop_lab.cluster.forms.docker import CLIENT, GATEWAY, HOME, MASTER
-from hadoop_lab.cluster.plan import addresses, daemon_plans, making, memory, preflight, properties
+from hadoop_lab.cluster.plan import (
+    add_ons,
+    addresses,
+    daemon_plans,
+    making,
+    memory,
+    preflight,
+    properties,
+)
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 from hadoop_lab.cluster.plan.settings import Choices
 from hadoop_lab.cluster.plan.topology import LOCAL_ADDRESS, LOCAL_NAME, THIS_MACHINE, Host, Shape
@@ -17,7 +25,7 @@ from hadoop_lab.errors import LabError, MisuseError
 CACHE, USER, VOLUME = "/opt/lab/cache", "hadoop", f"{HOME}/hdfs"
 PYTHON = f"{HOME}/python/bin/python"
 LONE_NODE = "node"
-VARIABLES = ("workers", "memory", "port_offset", "users")
+VARIABLES = ("workers", "memory", "port_offset", "users", "with")
 
 
 def from_environment(environment: Mapping[str, str]) -> Choices:
@@ -51,7 +59,8 @@ def plan_for(
     if role == LONE_NODE:
         planned = making.make_plans(choices, [whole], PYTHON)[THIS_MACHINE]
     else:
-        share_mb = (making.budget(choices, whole, count) - memory.MASTER_MB) // count
+        master_mb = memory.MASTER_MB + add_ons.memory_mb(choices.switched_on)
+        share_mb = (making.budget(choices, whole, count) - master_mb) // count
         planned = _one_of_several(role, replace(choices, memory=share_mb), facts, allowed)
     if faults := list(preflight.plan_faults(planned, {"foreign_ports": [], "filled_storage": {}})):
         raise LabError(*faults)
@@ -89,7 +98,7 @@ def _one_of_several(role: str, choices: Choices, facts: Facts, allowed: Sequence
         datanode_ports[worker.name] = workers_plan.daemons["datanode"].ports
     return planned._replace(
         is_controller=role == CLIENT,
-        page_ports=daemon_plans.page_ports(planned.properties, len(workers)),
+        page_ports=daemon_plans.page_ports(planned.properties, planned.pages, len(workers)),
         datanodes={},  # their addresses are known only once they run
         transfer_ports={name: it["dfs.datanode.address"] for name, it in datanode_ports.items()},
     )

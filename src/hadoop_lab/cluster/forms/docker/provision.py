@@ -6,6 +6,7 @@ the plan and the files of HADOOP_CONF_DIR.
 
 import ipaddress
 import json
+import os
 import socket
 import sys
 from collections.abc import Mapping
@@ -15,7 +16,7 @@ import psutil
 from hadoop_lab import output
 from hadoop_lab.cluster.base import hardware
 from hadoop_lab.cluster.forms.docker import GATEWAY, conf_files, gateway, plans
-from hadoop_lab.cluster.node import files, layout
+from hadoop_lab.cluster.node import add_on_files, files, layout
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.settings import Choices
 from hadoop_lab.errors import LabError
@@ -32,6 +33,10 @@ def provision(
     address = socket.gethostbyname(socket.gethostname())
     machine = {"cores": hardware.cores(), "memory_mb": hardware.memory_mb()}
     plan = plans.plan_for(role, choices, machine, address, _neighbours(address))
+    if lacking := [name for name, built in plan.add_ons.items() if not os.path.isdir(built)]:
+        raise LabError(
+            f"This image lacks {lacking[0]}. Build it with --build-arg WITH={lacking[0]}"
+        )
     if addresses:
         ports = plan.transfer_ports.items()
         plan = plan._replace(datanodes={name: f"{addresses[name]}:{it}" for name, it in ports})
@@ -40,6 +45,7 @@ def provision(
     conf_files.take(home, users_files, with_site_files=False)
     # The image has the tools. The client renews them, for the volume of packages that all share.
     listed = layout.configuration(plan) + (layout.tools(home) if plan.is_controller else [])
+    listed += add_on_files.entries(home)
     files.reconcile([*layout.with_folders(home, listed), files.file(home.plan_file, plan.dumps())])
     if role in (GATEWAY, plans.LONE_NODE):
         gateway.serve(home, address, relay)

@@ -1,22 +1,21 @@
-package hlab.web;
+package hlab.agent;
 
-import hlab.agent.Addresses;
 import java.util.Locale;
 
 /**
  * Which HTTP requests a page of the cluster answers. A browser runs as the cluster's owner, so any
  * site that it has open can reach these ports; only its headers say which site is asking.
  */
-abstract class Visitors {
+public abstract class Visitors {
   /** A refusal must not be framed, or another site could have its link clicked unseen. */
-  static final String[][] REFUSAL_HEADERS = {
+  protected static final String[][] REFUSAL_HEADERS = {
     {"Content-Type", "text/html"}, {"X-Frame-Options", "DENY"}, {"Cache-Control", "no-store"}
   };
 
-  abstract String header(String name);
+  protected abstract String header(String name);
 
   /** The page that says why the request is refused, or null. It holds nothing of the request. */
-  final String refusal(String method, boolean hasQuery) {
+  public final String refusal(String method, boolean hasQuery) {
     String host = header("Host");
     // Under a name that its author's DNS points here, a foreign page would be of the same origin.
     if (host != null && !Addresses.has("name", name(host))) {
