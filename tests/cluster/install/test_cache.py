@@ -66,4 +66,4 @@ def test_no_class_is_in_two_jars(cache, tmp_path):
 
 
 def test_the_locks_name_no_host():
-    assert [lock.name for lock in assets.LOCKS.iterdir() if "://" in lock.read_text()] == []
+    assert [lock.name for lock in assets.LOCKS.rglob("*.*") if "://" in lock.read_text()] == []
