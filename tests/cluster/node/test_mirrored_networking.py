@@ -23,7 +23,7 @@ for (print("listening"); orders.hasNextLine(); orders.nextLine()) {
 """
 RELAY = """
 import contextlib, socket, sys
-from hadoop_lab.cluster.forms.docker.relay import is_trusted
+from hadoop_lab.cluster.base.callers import is_trusted
 server = socket.create_server(("127.0.0.1", 9000))
 print("listening", flush=True)
 for _ in sys.stdin:

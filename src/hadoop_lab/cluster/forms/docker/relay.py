@@ -12,11 +12,11 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from hadoop_lab.cluster.base.callers import is_trusted
 from hadoop_lab.cluster.base.folders import text_of
 from hadoop_lab.cluster.base.processes import PROCESS_MARK, cluster_pids
 from hadoop_lab.cluster.forms.docker import GATEWAY, standby
@@ -28,10 +28,6 @@ from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.topology import LOCAL_ADDRESS
 
 GATEWAY_PORT = 8087  # before the port offset
-LOOKS = 3  # a table that changes while it is read can skip a row
-UID, INODE, ESTABLISHED = 4, 6, "01"
-MIRRORED = Path("/proc/sys/net/ipv4/conf/loopback0/route_localnet")  # WSL2's link to Windows
-RESET_SECONDS = 0.02
 
 
 def is_possible() -> bool:
@@ -77,31 +73,6 @@ def _start(home: Home, pages: Sequence[int]) -> None:
             pass_fds=descriptors,
             start_new_session=True,
         )
-
-
-def is_trusted(connection: socket.socket) -> bool:
-    """Whether it is the owner's, root's or, under WSL2, Windows', as hlab.agent.Accounts has it."""
-    theirs, ours = connection.getpeername(), connection.getsockname()
-    if row := _row(theirs, ours):
-        # A socket that its process has closed has no inode, and may be shown as root's.
-        return row[INODE] != "0" and int(row[UID]) in (0, os.stat("/proc/self").st_uid)
-    if theirs[0] != LOCAL_ADDRESS or text_of(MIRRORED).strip() != "1":
-        return False
-    time.sleep(RESET_SECONDS)  # a socket that was reset has no row either, but ends this side too
-    return not _row(theirs, ours) and _row(ours, theirs)[:1] == [ESTABLISHED]
-
-
-def _row(source: tuple[str, int], target: tuple[str, int]) -> list[str]:
-    """What follows the two addresses in Linux's table."""
-    for table, prefix in [("tcp", ""), ("tcp6", "0000000000000000FFFF0000")] * LOOKS:
-        start = f": {prefix}{_as_in_table(*source)} {prefix}{_as_in_table(*target)} "
-        if rest := text_of(Path("/proc/net", table)).partition(start)[2]:
-            return rest.partition("\n")[0].split()
-    return []
-
-
-def _as_in_table(address: str, port: int) -> str:
-    return f"{int.from_bytes(socket.inet_aton(address), sys.byteorder):08X}:{port:04X}"
 
 
 def _accept(listener: socket.socket, relay: Relay) -> None:
