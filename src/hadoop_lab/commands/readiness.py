@@ -7,7 +7,7 @@ from hadoop_lab.cluster.node import room
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
-# Each part's name, its address property and its start script.
+# Each part's name, its address property and its start script, if any.
 HDFS = ("HDFS", "fs.defaultFS", "start-dfs.sh")
 YARN = ("YARN", "yarn.resourcemanager.address", "start-yarn.sh")
 NAMENODE_DEFAULT_PORT = "8020"
@@ -41,14 +41,15 @@ def require_for_job(home: Home, *, is_certain: bool = True) -> None:
 
 def _fault(home: Home, part: tuple[str, str, str]) -> str | None:
     name, address_property, script = part
-    address = str(home.setting(address_property)).removeprefix("hdfs://").rstrip("/")
+    address = str(home.setting(address_property)).rpartition("//")[2].rstrip("/")
     host, _, port = address.partition(":")
     probe = _socket.socket()
     try:
         probe.settimeout(CONNECT_SECONDS)
         probe.connect((host.encode(), int(port or NAMENODE_DEFAULT_PORT)))
     except ConnectionRefusedError:
-        return f"{name} is not running at {address}. Start it: hlab up (or {script})"
+        other_way = f" (or {script})" if script else ""
+        return f"{name} is not running at {address}. Start it: hlab up{other_way}"
     except OSError:
         pass  # a slow or distant daemon gets Hadoop's own patience
     finally:

@@ -27,8 +27,10 @@ public final class Listeners {
     if (wanted.isUnresolved() || wanted.getAddress().isLoopbackAddress()) {
       return asked;
     }
-    // Hadoop's servers use channels. A plain wildcard socket is Pipes, whose child dials localhost.
-    boolean isPipes = server instanceof ServerSocket && wanted.getAddress().isAnyLocalAddress();
+    // Hadoop's servers use channels, and Hive's have fixed ports. What is left is Pipes, whose
+    // child dials localhost.
+    boolean isAnywhere = wanted.getAddress().isAnyLocalAddress() && wanted.getPort() == 0;
+    boolean isPipes = server instanceof ServerSocket && isAnywhere;
     return new InetSocketAddress(
         isPipes ? InetAddress.getLoopbackAddress() : Addresses.own(), wanted.getPort());
   }

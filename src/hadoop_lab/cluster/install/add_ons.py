@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hadoop_lab import assets, output
 from hadoop_lab.cluster.base import programs
-from hadoop_lab.cluster.base.cache import Cache, add_on_jars
+from hadoop_lab.cluster.base.cache import LAB_JAR, Cache, add_on_jars
 from hadoop_lab.cluster.install import jars, java, runtime, seals, wheels
 
 # Sizes rather than checksums, since every hlab up looks at thousands of files.
@@ -46,7 +46,9 @@ def install(cache: Cache, name: str) -> None:
     if packages := sorted(cache.add_on_wheels(name).glob("*.whl")):
         _unpack(cache, packages, built / "python")
     if (sources := assets.JAVA / name).exists():
-        libraries = [*jars.class_path(cache), *map(str, linked)]
+        if not java.is_current(cache):
+            java.install(cache)
+        libraries = [str(cache.java / LAB_JAR), *jars.class_path(cache), *map(str, linked)]
         java.build(cache, sources, built / f"hadoop-lab-{name}.jar", "", libraries)
     files = (it for it in built.rglob("*") if it.is_file())
     sizes = {str(file.relative_to(built)): file.stat().st_size for file in files}
