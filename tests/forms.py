@@ -11,8 +11,11 @@ import pytest
 from devtools import docker_engine
 from devtools.machines import CONTROLLER, Machines
 from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.base.network import free_offset
 from hadoop_lab.cluster.install import bundle
 from tests.support import Lab, lacks
+
+NAMES = ["one-machine", "ssh", "docker"]
 
 
 class Controller(Lab):
@@ -53,3 +56,33 @@ def docker():
         for name, value in variables.items():
             patch.setenv(name, value)
         yield
+
+
+def cluster(name):
+    """A cluster of one worker, whose `resize` takes a number of workers."""
+    if name == "ssh":
+        with ssh_machines(["master", "worker1", "worker2"]) as machines:
+
+            def hosts(workers):
+                names = ["worker1", "worker2"][:workers]
+                return ["-i", machines.inventory(names, hlab_memory="3g")]
+
+            yield from _running(Controller(machines), hosts)
+        return
+    options = ["--port-offset", free_offset(), "--memory", "6g"]
+    with tempfile.TemporaryDirectory(prefix="hlab-test-") as folder:
+        made = Lab(f"{folder}/home")
+        if name == "one-machine":
+            yield from _running(made, lambda workers: [*options, "--workers", workers])
+            return
+        with docker():
+            yield from _running(made, lambda workers: [*options, "--docker", "--workers", workers])
+
+
+def _running(made, options_for):
+    made.resize = lambda workers: made.hlab("up", *options_for(workers))
+    try:
+        made.resize(1)
+        yield made
+    finally:
+        made.hlab("destroy", "--yes")

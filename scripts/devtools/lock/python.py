@@ -21,6 +21,7 @@ LOCKS = {
 ADD_ONS = {
     # The debugger would run code for any account that connects to its port.
     "jupyter": ["--only-binary", ":all:", "--no-emit-package", "debugpy"],
+    "spark": [],
 }
 
 

@@ -6,50 +6,21 @@ import re
 import signal
 import subprocess
 import sys
-import tempfile
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from hadoop_lab.cluster.base.network import free_offset
 from tests import forms
-from tests.support import Lab
 
 slow = pytest.mark.slow
 NOISE = random.Random(1).randbytes(3_000_000)
 COUNTS = "be\t2\nnot\t1\nor\t1\nto\t2\n"
 
 
-@pytest.fixture(scope="module", params=["one-machine", "ssh", "docker"])
+@pytest.fixture(scope="module", params=forms.NAMES)
 def form(request, cache):
-    """A cluster of one worker, whose `resize` takes a number of workers."""
-    if request.param == "ssh":
-        with forms.ssh_machines(["master", "worker1", "worker2"]) as machines:
-
-            def hosts(workers):
-                names = ["worker1", "worker2"][:workers]
-                return ["-i", machines.inventory(names, hlab_memory="3g")]
-
-            yield from running(forms.Controller(machines), hosts)
-        return
-    options = ["--port-offset", free_offset(), "--memory", "6g"]
-    with tempfile.TemporaryDirectory(prefix="hlab-test-") as folder:
-        made = Lab(f"{folder}/home")
-        if request.param == "one-machine":
-            yield from running(made, lambda workers: [*options, "--workers", workers])
-            return
-        with forms.docker():
-            yield from running(made, lambda workers: [*options, "--docker", "--workers", workers])
-
-
-def running(made, options_for):
-    made.resize = lambda workers: made.hlab("up", *options_for(workers))
-    try:
-        made.resize(1)
-        yield made
-    finally:
-        made.hlab("destroy", "--yes")
+    yield from forms.cluster(request.param)
 
 
 @pytest.fixture

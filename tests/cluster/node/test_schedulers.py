@@ -64,7 +64,7 @@ def test_jobs_in_queues_of_their_own_all_finish(own, properties):
 @pytest.mark.parametrize(
     ("properties", "queues", "cause"),
     [
-        (FAIR | {VCORES: "1"}, "a", "the masters hold 1 of 1 vcores"),
+        (FAIR | {VCORES: "1"}, "a", "application masters hold 1 of 1 vcores"),
         (FIFO | {MASTERS_PERCENT: "1"}, "abc", "a task needs 768 MB"),
         (QUEUES | {f"{CAPACITY}root.a.maximum-capacity": "30"}, "a", "maximum-capacity"),
     ],
