@@ -14,7 +14,7 @@ def test_the_output_is_hadoops_byte_for_byte(lab, sh, keys):
     lines = "".join(f"{dice.choice(words)}\t{number}\n" for number in range(60_000))
     lab.hdfs.write(f"{sh.folder}/in", lines.encode())
     # One map, since a reducer merges maps as they arrive; and a ring that it goes round often.
-    job = f"hadoop jar {STREAMING} -D mapreduce.task.io.sort.mb=1 -D mapreduce.job.maps=1"
+    job = f"{STREAMING} -D mapreduce.task.io.sort.mb=1 -D mapreduce.job.maps=1"
     rest = "-input $D/in -mapper cat -reducer cat -numReduceTasks 2"
     sh(f"{job} {rest} -output $D/ours")
     sh(f"{job} -D map.sort.class=org.apache.hadoop.util.QuickSort {rest} -output $D/hadoops")
