@@ -1,4 +1,4 @@
-"""A launcher whose client node is this machine: next_door.py SCRIPT ARGUMENT..."""
+"""A launcher whose client node is this machine: next_door.py [--live] SCRIPT ARGUMENT..."""
 
 import contextlib
 import subprocess
@@ -6,7 +6,9 @@ import sys
 import threading
 
 from hadoop_lab.cluster.plan.home import Home
-from hadoop_lab.commands.remote import launch
+from hadoop_lab.commands.remote import launch, tools
+from hadoop_lab.commands.remote.call import Call
+from hadoop_lab.commands.remote.live import LiveMirror
 
 
 class NextDoor:
@@ -16,8 +18,11 @@ class NextDoor:
         self.command = command
 
     def execute(self, feed, stdout, stderr):
+        return self.execute_beside([sys.executable, *self.command[1:]], feed, stdout)
+
+    def execute_beside(self, command, feed, stdout):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        node = subprocess.Popen([sys.executable, *self.command[1:]], cwd="/", **pipes)
+        node = subprocess.Popen(command, cwd="/", **pipes)
 
         def write(content):
             node.stdin.write(content)
@@ -33,4 +38,6 @@ class NextDoor:
         return node.wait()
 
 
+if sys.argv[1] == "--live":
+    sys.exit(tools.run(Call(NextDoor(), LiveMirror()), sys.argv[2], sys.argv[3:]))
 launch.main(NextDoor(), sys.argv.pop(1))

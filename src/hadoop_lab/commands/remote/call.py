@@ -21,6 +21,7 @@ SIGNALS = [it for it in signal.Signals if it.name in ("SIGINT", "SIGTERM", "SIGH
 PASSED = re.compile(r"(HADOOP|YARN|HDFS|MAPRED)_\w*(OPTS|USER\w*|LOGGER|HEAPSIZE\w*)|HLAB_RESIDENT")
 PATH_LISTS = ("HADOOP_CLASSPATH", "YARN_USER_CLASSPATH")
 CUT_SHORT = "The command was cut short on the cluster's client"
+NEWS_SECONDS = 1
 SIGNAL_SECONDS = 1  # for its turn, behind files or input that the command does not read
 
 
@@ -35,11 +36,17 @@ class Client(Protocol):
 
     def execute(self, feed: Callable[[Write], object], stdout: Write, stderr: Write) -> int: ...
 
+    def execute_beside(
+        self, command: Sequence[str], feed: Callable[[Write], object], stdout: Write
+    ) -> int:
+        """Another command, while that one runs."""
+
 
 class Call:
-    def __init__(self, client: Client) -> None:
-        self.client, self.mirror = client, mirror.Mirror()
+    def __init__(self, client: Client, copies: mirror.Mirror | None = None) -> None:
+        self.client, self.mirror = client, copies or mirror.Mirror()
         self.variables = {name: text for name, text in os.environ.items() if PASSED.fullmatch(name)}
+        self.home_folder = ""  # HOME on the node, if not a copy of the user's
         self._write: Write | None = None  # once the command has been sent
         self._turn, self._is_over = threading.Lock(), threading.Event()
         self._faults: list[BaseException] = []
@@ -88,8 +95,9 @@ class Call:
             for folder in (Path.cwd(), mirror.absolute(os.path.expanduser("~"))):
                 self.mirror.add(folder, mirror.OUTLINED, depth=0)
             request["folder"] = self.mirror.place(Path.cwd())
-            self.variables["HOME"] = self.mirror.place(folder)
+            self.variables["HOME"] = self.home_folder or self.mirror.place(folder)
         request |= {"variables": self.variables, "writable": list(self.mirror.writable)}
+        request["is_live"] = self.mirror.is_live
         for number in SIGNALS:
             if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:
                 signal.signal(number, self._pass_on)
@@ -127,6 +135,8 @@ class Call:
                 return
             messages.send(write, messages.RUN, b"", request)
             self._write = write
+            if self.mirror.is_live:
+                threading.Thread(target=self._send_news, daemon=True).start()
             with contextlib.suppress(OSError):
                 while has_input and (content := os.read(0, messages.CHUNK)):
                     self._tell(messages.INPUT, content)
@@ -146,6 +156,14 @@ class Call:
             except Exception as fault:
                 self._faults.append(fault)
 
+    def _send_news(self) -> None:
+        with contextlib.suppress(OSError):  # the command has ended
+            while not self._is_over.wait(NEWS_SECONDS):
+                news = self.mirror.news()
+                with self._turn:
+                    if news and (write := self._write):
+                        write(news)
+
     def _follow(self, answers: IO[bytes], is_data: bool) -> int | None:
         """The exit status, once all that the command has changed is here."""
         root, status = self.mirror.root.encode() * bool(self.mirror.sent), 1
@@ -164,6 +182,8 @@ class Call:
                     printer.print(b"")
             elif message.kind == messages.DONE:
                 return int(status)
+            elif message.kind == messages.END_OF_CHANGES:
+                self.mirror.finish()
             else:
                 self.mirror.receive(message, answers)
         return None

@@ -9,9 +9,10 @@ Write = Callable[[bytes], object]
 # To the node, after a line that names the folder for the copies. An empty INPUT is its end.
 RUN, INPUT, SIGNAL, OUTPUT_CLOSED = "run", "input", "signal", "output closed"
 # From it. DONE saves the wait for an engine to see that the node's end has exited.
-STDOUT, STDERR, STATUS, GONE, DONE = "stdout", "stderr", "status", "gone", "done"
+STDOUT, STDERR, STATUS, DONE = "stdout", "stderr", "status", "done"
+END_OF_CHANGES = "end of changes"  # of one batch, while a live call goes on
 # Either way. An outline is a file with its size and time, but not its content.
-FOLDER, FILE, OUTLINE = "folder", "file", "outline"
+FOLDER, FILE, OUTLINE, GONE = "folder", "file", "outline", "gone"
 CHUNK = 1 << 18
 
 

@@ -18,6 +18,7 @@ from hadoop_lab.errors import LabError
 
 # Of a folder that a command may or may not read, such as the working one.
 MOST_ENTRIES, MOST_MB = 5000, 64
+HIDDEN_BUT_SENT = (".pytest_cache", ".ipynb_checkpoints")
 # What is sent of a file, from least to most. A closed one cannot be opened there.
 CLOSED, OUTLINED, WHOLE = range(3)
 
@@ -28,6 +29,8 @@ class Sent(NamedTuple):
 
 
 class Mirror:
+    is_live = False
+
     def __init__(self) -> None:
         self.root = f"/tmp/call-{os.urandom(6).hex()}"
         self.sent: dict[Path, Sent] = {}
@@ -89,23 +92,30 @@ class Mirror:
         passed = {
             it for path, sent in self.sent.items() if sent.extent > CLOSED for it in path.parents
         }
-        for path, (found, extent) in sorted(self.sent.items(), reverse=True):
-            is_folder = stat.S_ISDIR(found.st_mode)
-            mode = stat.S_IMODE(found.st_mode) | (0o500 if is_folder else 0o400)
-            if extent == CLOSED:
-                mode = 0o700 * (path in passed)  # on the way to a file that was named
-            details = self.place(path), mode, found.st_mtime_ns, found.st_size
-            if is_folder or extent != WHOLE:
-                kind = messages.FOLDER if is_folder else messages.OUTLINE
-                messages.send(write, kind, b"", *details)
-                continue
-            try:
-                with path.open("rb") as file:
-                    messages.send_file(write, file, found.st_size, *details)
-            except PermissionError as fault:
-                raise LabError(f"Cannot read {path}: {fault.strerror}") from None
-            except EOFError:
-                raise LabError(f"{path} changed while it was copied. Try again") from None
+        for path, sent in sorted(self.sent.items(), reverse=True):
+            self._send_one(write, path, sent, is_passed=path in passed)
+
+    def _send_one(self, write: Write, path: Path, sent: Sent, is_passed: bool) -> None:
+        found, extent = sent
+        is_folder = stat.S_ISDIR(found.st_mode)
+        mode = stat.S_IMODE(found.st_mode) | (0o500 if is_folder else 0o400)
+        if extent == CLOSED:
+            mode = 0o700 * is_passed  # on the way to a file that was named
+        details = self.place(path), mode, found.st_mtime_ns, found.st_size
+        if is_folder or extent != WHOLE:
+            messages.send(write, messages.FOLDER if is_folder else messages.OUTLINE, b"", *details)
+            return
+        try:
+            with path.open("rb") as file:
+                messages.send_file(write, file, found.st_size, *details)
+        except PermissionError as fault:
+            raise LabError(f"Cannot read {path}: {fault.strerror}") from None
+        except EOFError:
+            raise LabError(f"{path} changed while it was copied. Try again") from None
+
+    def news(self) -> bytes:
+        """What a live one has to tell the node, while the command runs."""
+        return b""
 
     def receive(self, message: Message, stream: IO[bytes]) -> None:
         name, mode, time = message.details
@@ -114,7 +124,7 @@ class Mirror:
             self._gone.append(path)
         elif message.kind == messages.FOLDER:
             if is_new := not path.is_dir():
-                _set_aside(path)
+                set_aside(path)
                 path.mkdir(parents=True)
             if is_new or path in self.sent:
                 self._folder_modes[path] = mode & 0o777
@@ -128,7 +138,7 @@ class Mirror:
                     messages.copy(stream, file.write, message.size)
                 os.utime(partial, ns=(time, time))
                 if not self._is_as_sent(path) or self.sent[path].extent == CLOSED:
-                    _set_aside(target)
+                    set_aside(target)
                 partial.replace(target)
             finally:
                 partial.unlink(missing_ok=True)
@@ -185,11 +195,11 @@ def _entries(folder: Path, extent: int) -> list[Path]:
 
 
 def _is_of_the_project(folder: Path) -> bool:
-    is_private = folder.name.startswith(".") and folder.name != ".pytest_cache"
+    is_private = folder.name.startswith(".") and folder.name not in HIDDEN_BUT_SENT
     return not (is_private or folder.name == "__pycache__" or os.path.exists(folder / "pyvenv.cfg"))
 
 
-def _set_aside(path: Path) -> None:
+def set_aside(path: Path) -> None:
     """The command has not seen this file, so it cannot have meant to replace it."""
     if os.path.lexists(path):
         backups = (path.with_name(f"{path.name}.~{n}~") for n in itertools.count(1))

@@ -4,7 +4,6 @@ import contextlib
 import os
 import select
 import signal
-import stat
 import subprocess
 import sys
 import threading
@@ -13,6 +12,7 @@ from typing import IO, Any
 
 from hadoop_lab.cluster.base import open_files
 from hadoop_lab.commands.remote import messages
+from hadoop_lab.commands.remote.changes import Changes
 from hadoop_lab.commands.remote.messages import Message
 
 KILL = 9  # signal.SIGKILL, which type checks for Windows do not know
@@ -21,15 +21,13 @@ _in, _out = sys.stdin.buffer, sys.stdout.buffer
 
 def main() -> None:
     root = _in.readline().decode().strip()
-    arriving, outlines = messages.received(_in), dict[object, str]()
+    arriving, changes = messages.received(_in), Changes(_out)
     try:
         for message in arriving:
             if message.kind == messages.RUN:
-                _serve(message.details[0], arriving, outlines)
+                _serve(message.details[0], arriving, changes)
                 break
-            path = _make(message)
-            if message.kind == messages.OUTLINE:
-                outlines[_identity(os.lstat(path))] = path
+            changes.make(message, _in)
         else:
             return
     finally:
@@ -39,21 +37,8 @@ def main() -> None:
     _out.flush()
 
 
-def _make(message: Message) -> str:
-    """A folder comes after what is in it, or its time and mode would not last."""
-    path, mode, time, size = message.details
-    os.makedirs(path if message.kind == messages.FOLDER else os.path.dirname(path), exist_ok=True)
-    if message.kind != messages.FOLDER:
-        with open(path, "wb") as file:
-            messages.copy(_in, file.write, message.size)
-            file.truncate(size)
-    os.chmod(path, mode)
-    os.utime(path, ns=(time, time))
-    return str(path)
-
-
-def _serve(call: dict[str, Any], arriving: Iterator[Message], outlines: dict[object, str]) -> None:
-    before = _look(call["writable"])
+def _serve(call: dict[str, Any], arriving: Iterator[Message], changes: Changes) -> None:
+    changes.watch(call["writable"])
     open_files.cap()
     child = subprocess.Popen(
         ["sh", "-c", 'exec "$@"', "sh", *call["command"]],  # which says what is not found
@@ -67,19 +52,26 @@ def _serve(call: dict[str, Any], arriving: Iterator[Message], outlines: dict[obj
         stderr=subprocess.PIPE,
     )
     is_unwanted = threading.Event()
-    threading.Thread(target=_obey, args=(child, arriving, is_unwanted), daemon=True).start()
+    obeying = child, arriving, is_unwanted, changes
+    threading.Thread(target=_obey, args=obeying, daemon=True).start()
     try:
-        _relay(child, is_unwanted)
+        _relay(child, is_unwanted, changes if call["is_live"] else None)
         status = child.wait()
     finally:
         _signal_all(child, KILL)
     messages.send(_out.write, messages.STATUS, b"", 128 - status if status < 0 else status)
-    _send_changes(before, _look(call["writable"]), outlines)
+    changes.send_all()
 
 
-def _obey(child: Any, arriving: Iterator[Message], is_unwanted: threading.Event) -> None:
-    for kind, size, details in arriving:
+def _obey(
+    child: Any, arriving: Iterator[Message], is_unwanted: threading.Event, changes: Changes
+) -> None:
+    for message in arriving:
+        kind, size, details = message
         content = memoryview(_in.read(size))
+        if kind in (messages.FILE, messages.OUTLINE, messages.FOLDER, messages.GONE):
+            changes.take(message, bytes(content))
+            continue
         if kind == messages.SIGNAL and details == [signal.SIGINT]:
             _signal_all(child, signal.SIGINT)  # as a terminal does
         elif kind == messages.SIGNAL:
@@ -100,7 +92,7 @@ def _signal_all(child: "subprocess.Popen[bytes]", number: int) -> None:
             os.killpg(child.pid, number)
 
 
-def _relay(child: Any, is_unwanted: threading.Event) -> None:
+def _relay(child: Any, is_unwanted: threading.Event, live: Changes | None) -> None:
     kinds: dict[IO[bytes], str] = {child.stdout: messages.STDOUT, child.stderr: messages.STDERR}
     while kinds:
         has_ended = child.poll() is not None  # what it has left running may hold the pipes
@@ -116,46 +108,8 @@ def _relay(child: Any, is_unwanted: threading.Event) -> None:
             else:
                 messages.send(_out.write, kinds[pipe], content)
         _out.flush()
-
-
-def _look(roots: list[str]) -> dict[str, os.stat_result]:
-    found, unseen = {}, list(roots)
-    while unseen:
-        if (path := unseen.pop()) not in found and not path.endswith("/__pycache__"):
-            with contextlib.suppress(OSError):
-                found[path] = os.lstat(path)
-                if stat.S_ISDIR(found[path].st_mode):
-                    unseen += [f"{path}/{name}" for name in os.listdir(path)]
-    return found
-
-
-def _identity(found: os.stat_result) -> object:
-    return found.st_ino, found.st_mtime_ns, found.st_size
-
-
-def _send_changes(
-    before: dict[str, os.stat_result], after: dict[str, os.stat_result], outlines: dict[object, str]
-) -> None:
-    kept = set(after)
-    # A job's mark of success comes last, and so do removals, in case this is cut short.
-    for path in sorted(after, key=lambda path: (path.endswith("/_SUCCESS"), path)):
-        now, old = after[path], before.get(path)
-        details = path, stat.S_IMODE(now.st_mode), now.st_mtime_ns
-        is_new = not old or old.st_mode != now.st_mode
-        if original := outlines.get(_identity(now)):
-            kept.add(original)
-            if original != path:
-                said = f"{original} was not moved, since only its name had been copied\n"
-                messages.send(_out.write, messages.STDERR, os.fsencode(said))
-        elif stat.S_ISDIR(now.st_mode) and is_new:
-            messages.send(_out.write, messages.FOLDER, b"", *details)
-        elif stat.S_ISREG(now.st_mode) and (is_new or (old and _identity(old) != _identity(now))):
-            os.chmod(path, 0o600)
-            with open(path, "rb") as file:
-                messages.send_file(_out.write, file, now.st_size, *details)
-    for path in sorted(before.keys() - kept):
-        if not os.path.lexists(path):
-            messages.send(_out.write, messages.GONE, b"", path, 0, 0)
+        if live:
+            live.send_settled()
 
 
 if __name__ == "__main__":

@@ -33,6 +33,9 @@ class Client:
         converse(line, standby.frames(line), feed, stdout, stderr)
         return self._engine.status(run)
 
+    def execute_beside(self, command: Sequence[str], feed: Feed, stdout: Write) -> int:
+        return self._engine.execute(CLIENT, command, feed, stdout, lambda _: None)
+
     def _send_edits(self, nodes: set[str]) -> None:
         """As on one machine, the next command sees them: hdfs dfsadmin -refreshNodes does."""
         edited, record = json.dumps(conf_files.read(self.home)), conf_files.record(self.home)
