@@ -33,7 +33,7 @@ class CounterGroups(dict[str, Counter[str]]):
 
 @dataclass(frozen=True)
 class Result:
-    parts: dict[str, bytes]  # the output's files, by name
+    parts: Mapping[str, bytes]  # the output's files, by name
     counters: CounterGroups  # by group and name, summed over the job's steps
     console: str
 

@@ -36,6 +36,10 @@ def _run(client: Client, script: str, arguments: list[str]) -> int:
         sys.argv = [script, *arguments]
         pydoop_cli.main()
         return 0
+    if script == "jupyter":
+        from hadoop_lab.commands.remote import jupyter
+
+        return jupyter.run(client, arguments)
     from hadoop_lab.submit.request import SUBMITTER
 
     if script == "python" and arguments[: len(SUBMITTER)] == SUBMITTER:
