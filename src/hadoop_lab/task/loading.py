@@ -35,11 +35,16 @@ def _run_task(factory: Any, **arguments: Any) -> None:
     hand_over(Step(factory, arguments))
 
 
+def intercept(receive: Callable[[Work], None]) -> None:
+    """From now on, `receive` gets what is passed to `pipes.run_task` or `flow.run`."""
+    pipes.run_task = _run_task
+    _receivers.append(receive)
+
+
 def start(entry: Entry, receive: Callable[[Work], None]) -> None:
     """Start the job whose files are in the working directory; `receive` gets its work."""
-    pipes.run_task = _run_task
+    intercept(receive)
     hashing.install()
-    _receivers.append(receive)
     # A job called numbers.py or csv.py must not stand in for the standard module.
     shadows = entry.module.removesuffix(".py") in sys.stdlib_module_names
     place = len(sys.path) if shadows else 0
