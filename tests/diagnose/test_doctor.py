@@ -176,11 +176,10 @@ class TestWhileDown:
 
 
 @pytest.mark.slow
-def test_15_16_and_27_settings_that_break_jobs(own):
+def test_15_and_16_settings_that_break_jobs(own):
     settings = {
         DISK_LIMIT: "0.001",
         "yarn.nodemanager.vmem-check-enabled": "true",
-        "mapreduce.map.output.compress.codec": "org.apache.hadoop.io.compress.SnappyCodec",
         "dfs.replication": "3",
     }
     own.hlab("up", *(f"-D{name}={value}" for name, value in settings.items()), check=False)
@@ -188,7 +187,7 @@ def test_15_16_and_27_settings_that_break_jobs(own):
         assert wait_until(lambda: "unhealthy" in own.findings(), 30)
         assert f"--unset {DISK_LIMIT}" in own.hlab("up", check=False).stderr
         findings = own.findings()
-        assert "address space" in findings["setting"] and "native library" in findings["setting"]
+        assert "address space" in findings["setting"]
         assert {"unhealthy", "replication"} < set(findings)
     finally:
         own.hlab("up", *(f"--unset={name}" for name in settings))

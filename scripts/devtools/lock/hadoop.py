@@ -31,6 +31,8 @@ BENCHMARKS = (
     "junit:junit:4.13.2",
     "org.hamcrest:hamcrest-core:1.3",
 )
+# What the kit's Snappy, LZ4 and Zstandard codecs use in place of Hadoop's native library.
+CODECS = ("io.airlift:aircompressor:2.0.3", "com.github.luben:zstd-jni:1.5.7-6:linux_amd64")
 DROPPED = {
     "log4j:log4j": "reload4j replaces it",
     "org.slf4j:slf4j-log4j12": "slf4j-reload4j replaces it",
@@ -52,7 +54,7 @@ def lock() -> None:
     cache = Cache()
     steps.ensure(cache, "runtime")
     with cache.writing(), cache.scratch() as folder:
-        artifacts = [*_resolve(cache), *BENCHMARKS, WEB_PAGES]
+        artifacts = [*_resolve(cache), *BENCHMARKS, *CODECS, WEB_PAGES]
         maven.copy(cache, artifacts, folder)
         jars = [_entry(artifact, folder) for artifact in artifacts]
         refuse_duplicate_classes([folder / jar["file"] for jar in jars if jar["folder"]])

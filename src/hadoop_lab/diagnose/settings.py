@@ -17,13 +17,6 @@ HARMFUL = {
         "jobs run inside the client, as job_local, and never appear on the applications page",
     ),
     "yarn.log-aggregation-enable": ("false", "finished jobs' log links are dead"),
-    **dict.fromkeys(
-        ("mapreduce.map.output.compress.codec", "mapreduce.output.fileoutputformat.compress.codec"),
-        (
-            ".*(Snappy|Lz4|ZStandard)Codec",
-            "jobs need Hadoop's native library, which the kit does not have",
-        ),
-    ),
 }
 
 

@@ -3,7 +3,6 @@
 import argparse
 import subprocess
 from collections.abc import Mapping
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
@@ -18,22 +17,13 @@ _DERIVED = (
 )
 
 
-class _Loader(SourceFileLoader):
-    def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        if self.name.endswith(".submit"):
-            module.PydoopSubmitter.run = _submit
-        else:
-            module.PydoopScript.convert_args = lambda self, args, _: setattr(self, "args", args)
-            module.PydoopScript.run = lambda self: _run("script", self.args, {})
-            module.PydoopScript.clean = lambda self: None
-
-
-def patching_spec(name: str, path: list[str] | None) -> ModuleSpec | None:
-    spec = PathFinder.find_spec(name, path)
-    if spec and spec.origin:
-        spec.loader = _Loader(name, spec.origin)
-    return spec
+def adapt(module: ModuleType) -> None:
+    if module.__name__.endswith(".submit"):
+        module.PydoopSubmitter.run = _submit
+    else:
+        module.PydoopScript.convert_args = lambda self, args, _: setattr(self, "args", args)
+        module.PydoopScript.run = lambda self: _run("script", self.args, {})
+        module.PydoopScript.clean = lambda self: None
 
 
 def _submit(submitter: Any) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hadoop_lab.task import failure
-from hadoop_lab.task.compiled import packing
+from hadoop_lab.task.compiled import packs
 from hadoop_lab.task.compiled.values import SortedInput
 from hadoop_lab.task.context import Context, Task
 from hadoop_lab.task.keys import RawKeys
@@ -19,7 +19,7 @@ def run_reduce(task: Task) -> None:
     emit = tracer.emitter("reduce", output.emit, lambda: context) if tracer else output.emit
     context: Context = Context(task, "reducer", emit)
     reducer = context.create("reducer")
-    unpack: Callable[[bytes], list[Any]] = packing.unpack
+    unpack: Callable[[bytes], list[Any]] = packs.unpack
     if isinstance(task.keys, RawKeys):
         unpack = _alone
     with context.report_failure():

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from hadoop_lab.task import partitioning
-from hadoop_lab.task.compiled.packing import Buffer, in_batches, pack_one
+from hadoop_lab.task.compiled.packing import Buffer
+from hadoop_lab.task.compiled.packs import in_batches, pack_one
 from hadoop_lab.task.context import Context, Task
 from hadoop_lab.task.keys import CompactKeys, RawKeys
 from hadoop_lab.task.ordering import ordered

@@ -6,6 +6,7 @@ import sys
 from collections import defaultdict
 
 from hadoop_lab.task.compiled import packing
+from hadoop_lab.task.compiled.packs import in_batches, unpack
 from hadoop_lab.task.compiled.values import SortedInput
 from hadoop_lab.task.keys import CompactKeys
 from hadoop_lab.task.ordering import ordered
@@ -54,7 +55,7 @@ def check(seed, records):
         expected[ordered(key)].append(repr(value))
     buffer.flush()
     packs.sort(key=lambda pair: pair[0])
-    given = SortedInput(packing.in_batches(packs), keys, packing.unpack)
+    given = SortedInput(in_batches(packs), keys, unpack)
     given.reduce_each(reduced.reduce, reduced)
     for found in (combined.found, reduced.found):
         assert found.keys() == expected.keys(), seed

@@ -2,7 +2,8 @@
 
 import pytest
 
-from hadoop_lab.task.compiled.packing import Buffer, unpack
+from hadoop_lab.task.compiled.packing import Buffer
+from hadoop_lab.task.compiled.packs import unpack
 from hadoop_lab.task.keys import CompactKeys
 from hadoop_lab.task.spec import MB
 from tests.task.compiled import gathering

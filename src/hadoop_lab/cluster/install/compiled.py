@@ -14,7 +14,8 @@ directives = {"binding": False, "initializedcheck": False, "wraparound": False}
 modules = cythonize("hadoop_lab/task/compiled/[!_]*.py", compiler_directives=directives)
 for module in modules:
     module.name = module.name.replace("hadoop_lab.task.compiled", "hadoop_lab_compiled")
-setup(name="hadoop_lab_compiled", version="0", packages=[], ext_modules=modules)
+options = {"build_ext": {"parallel": 2}}
+setup(name="hadoop_lab_compiled", version="0", packages=[], ext_modules=modules, options=options)
 """
 
 

@@ -9,6 +9,7 @@ from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import conda
 
 SITE_PACKAGES = "lib/python3.11/site-packages"
+LIBHDFS = "libhdfs.so"
 LINKED = "hadoop-lab-linked"
 FILLED = "hadoop-lab-filled"
 FOREIGN_VARIABLES = ("PYTHONHOME", "PYTHONPATH", "PYTHONWARNINGS", "CLASSPATH", "JRE_HOME")
@@ -59,6 +60,7 @@ def is_filled(cache: Cache) -> bool:
 
 def fill(cache: Cache) -> None:
     install_wheels(python(cache), cache.wheels)
+    shutil.copy(cache.wheels / LIBHDFS, cache.runtime / "lib")
     _mark(cache, FILLED)
 
 

@@ -1,4 +1,4 @@
-"""Builds the runtime's wheels: unpatched Pydoop, the kit's compiled code, locks/runtime.txt."""
+"""Builds what fills the runtime: Pydoop, the kit's compiled code, locks/runtime.txt, libhdfs."""
 
 import os
 import shlex
@@ -8,7 +8,7 @@ from pathlib import Path
 from hadoop_lab import assets, output
 from hadoop_lab.cluster.base import programs
 from hadoop_lab.cluster.base.cache import Cache
-from hadoop_lab.cluster.install import compiled, conda, jars, runtime, seals
+from hadoop_lab.cluster.install import compiled, conda, jars, libhdfs, runtime, seals
 
 PYDOOP_SDIST = "pydoop-2.0.0.tar.gz"
 NO_INDEX = "Check the network and pip's index-url, and run the same command again."
@@ -40,6 +40,7 @@ def install(cache: Cache) -> None:
             pool.submit(_pip, cache, [*wheel, source], f"{name} did not compile:", variables)
             for name, source in (("Pydoop", sdist.result()), ("The task runtime", project))
         ]
+        builds.append(pool.submit(libhdfs.build, cache, sdist.result(), scratch, variables))
         for work in (gathered, *builds):
             work.result()
     seals.seal(cache.wheels)
@@ -112,7 +113,9 @@ def _build_environment(cache: Cache, scratch: Path) -> dict[str, str]:
     return {
         "PATH": f"{scratch}:{prefix}/bin:{scratch}/compiler/bin:{os.defpath}",
         "TMPDIR": str(scratch),
-        **{"CC": gcc, "CXX": gxx, "LDSHARED": f"{gcc} -shared", "LDCXXSHARED": f"{gxx} -shared"},
+        **{"CC": gcc, "CXX": gxx, "LDSHARED": f"{gcc} -shared"},
+        # If pyarrow is imported first, the process has the system's libstdc++, which may be older.
+        "LDCXXSHARED": f"{gxx} -shared -static-libstdc++ -Wl,--exclude-libs,ALL",
         **dict.fromkeys(("CFLAGS", "CXXFLAGS"), "-DNDEBUG -fwrapv -O2"),
         "CPPFLAGS": f"-isystem {include} -I{include}/tirpc",
         # The relative rpath lets the wheel work in a runtime at any path.

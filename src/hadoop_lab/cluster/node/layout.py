@@ -1,15 +1,17 @@
 """Every folder, link and file of a node, in the layout that tutorials expect."""
 
+import io
 import os
 import re
 import shlex
+import zipfile
 from pathlib import Path
 
 from hadoop_lab.cluster.base.cache import AGENT_JAR, LAB_JAR, read_lock
-from hadoop_lab.cluster.install.runtime import SITE_PACKAGES
+from hadoop_lab.cluster.install.runtime import LIBHDFS, SITE_PACKAGES
 from hadoop_lab.cluster.node import add_on_files, files, job_token, packages
 from hadoop_lab.cluster.plan import role_files
-from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.home import CLASS_PATH_JAR, JAR_FOLDERS, Home
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 
 PYDOOP_JARS = ("pydoop.jar", "avro-mapred-1.7.7-hadoop2.jar")
@@ -94,10 +96,26 @@ def tools(home: Home) -> list[files.Entry]:
         *(files.link(path, target) for path, target in _links(home).items()),
         *(files.file(path, text) for path, text in _files(home).items()),
         files.file(home.job_token, token, keep=any_token.replace(blank, "." * len(blank))),
+        _class_path_jar(home),
         _web_pages(Path(home.plan.built.jars), home.share / "hdfs" / "webapps"),
         # Users may add jars of their own, but a dead link on the class path is only a leftover.
         files.no_dead_links(home.share, "*.jar"),
     ]
+
+
+def _class_path_jar(home: Home) -> files.Entry:
+    links = sorted(_links(home))
+    jars = [it for folder in JAR_FOLDERS for it in links if it.parent == home.share / folder]
+    named = "Class-Path: ../etc/hadoop/" + "".join(
+        f" ../{it.relative_to(home.hadoop)}" for it in jars
+    )
+    # A manifest's lines are short, and go on after a space.
+    manifest = "\n ".join(named[start : start + 70] for start in range(0, len(named), 70)) + "\n"
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as jar:
+        jar.writestr(zipfile.ZipInfo("META-INF/MANIFEST.MF"), manifest, zipfile.ZIP_DEFLATED)
+    text = content.getvalue().decode(errors="surrogateescape")
+    exactly = "".join(f"\\x{byte:02x}" for byte in content.getvalue())  # and so never shown
+    return files.file(home.hadoop / CLASS_PATH_JAR, text, keep=exactly)
 
 
 def _links(home: Home) -> dict[Path, Path]:
@@ -111,6 +129,7 @@ def _links(home: Home) -> dict[Path, Path]:
         },
         home.share / "lab" / LAB_JAR: java / LAB_JAR,
         home.hadoop / "lib" / AGENT_JAR: java / AGENT_JAR,
+        home.hadoop / "lib" / "native" / LIBHDFS: home.runtime / "lib" / LIBHDFS,
         home.hadoop / "logs": home.logs,
         **{home.hadoop / f / name: launcher for f, names in LAUNCHERS.items() for name in names},
         home.job_python: home.runtime / "bin" / "python3.11",

@@ -14,6 +14,19 @@ JAR_FOLDERS = ("lab", "common", "hdfs", "yarn", "mapreduce", "common/lib")
 CONTAINER_MARK = "HLAB_IN_CONTAINER"  # from docker/Dockerfile
 # These are planned only for a login that Hadoop cannot use.
 LOGIN_VARIABLES = ("HADOOP_USER_NAME", "JAVA_TOOL_OPTIONS", "USER")
+CLASS_PATH_JAR = "lib/hadoop-classpath.jar"  # under HADOOP_HOME; its manifest names the others
+
+
+def libhdfs_variables(hadoop_home: str) -> dict[str, str]:
+    """For the JVM that pyarrow starts, which expands no wildcard."""
+    if not os.path.exists(jar := f"{hadoop_home}/{CLASS_PATH_JAR}"):
+        return {}  # Hadoop is in containers
+    users = (os.environ.get("CLASSPATH") or ".").split(":")
+    return {
+        "CLASSPATH": ":".join([*(it for it in users if not it.endswith(CLASS_PATH_JAR)), jar]),
+        # Otherwise the JVM takes over Ctrl-C, and ends the whole Python session on it.
+        "LIBHDFS_OPTS": os.environ.get("LIBHDFS_OPTS", "-Xrs"),
+    }
 
 
 class Home(HomeFolders):
@@ -62,6 +75,9 @@ class Home(HomeFolders):
 
     def environment(self) -> dict[str, str]:
         """The variables that `hlab env` exports."""
+        return libhdfs_variables(str(self.hadoop)) | self._tools_environment()
+
+    def _tools_environment(self) -> dict[str, str]:
         hadoop, planned = str(self.hadoop), self.plan.environment
         others = os.environ.get("PATH", os.defpath).split(os.pathsep)
         homes = ("HOME", "PREFIX", "COMMON_HOME", "HDFS_HOME", "MAPRED_HOME", "YARN_HOME")
@@ -84,4 +100,4 @@ class Home(HomeFolders):
     def daemon_environment(self) -> dict[str, str]:
         """All that a daemon inherits: the shell that happened to start it has no say."""
         kept = {name: os.environ[name] for name in ("HOME", "TZ") if name in os.environ}
-        return kept | self.environment() | self.plan.environment
+        return kept | self._tools_environment() | self.plan.environment

@@ -1,6 +1,5 @@
 """A mapper's output, gathered by key so that Java sorts a few large records."""
 
-import marshal
 import pickle
 from array import array
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from typing import Any
 
 import cython
 
+from hadoop_lab.task.compiled.packs import pack_repeats, pack_values, thawed, unpack
 from hadoop_lab.task.compiled.values import values_of
 from hadoop_lab.task.spec import MB
 
@@ -18,8 +18,6 @@ _PACK_REPEATS = cython.declare(cython.long, 50_000)
 # Values that stay in the processor's cache until they are combined are much quicker.
 _CACHED_BYTES = 4 * MB
 _VALUES_TO_COMBINE_WELL = 128  # for each key
-_dumps = cython.declare(object, marshal.dumps)
-_loads = cython.declare(object, marshal.loads)
 
 
 @cython.final
@@ -228,7 +226,7 @@ class Buffer:
         number: cython.long
         kept = self._kept_by_key()
         for number, key in enumerate(self._numbers):
-            values = _thawed(next(kept)) if self._holds_pickles else next(kept)
+            values = thawed(next(kept)) if self._holds_pickles else next(kept)
             repeats: cython.long = self._repeats.items[number]
             if type(key) is _Unhashable:
                 key = self._codec.decode(self._encoded[number])
@@ -252,15 +250,14 @@ class Buffer:
             for end in range(1, len(values) + 1):
                 size += _plain_size(values[end - 1]) or len(values[end - 1])
                 if size > _PACK_BYTES or end == len(values):
-                    some = values[start:end]
-                    yield encoded, _dumps(tuple(some) if self._holds_pickles else some, 2)
+                    yield encoded, pack_values(values[start:end], self._holds_pickles)
                     start, size = end, 0
 
     @cython.cfunc
     def _repeat_packs(self, repeats: cython.long) -> list[bytes]:
         packs = []
         while repeats > 0:
-            packs.append(_dumps({min(repeats, _PACK_REPEATS): self._usual}, 2))
+            packs.append(pack_repeats(self._usual, min(repeats, _PACK_REPEATS)))
             repeats -= _PACK_REPEATS
         return packs
 
@@ -289,39 +286,3 @@ def _plain_size(value: Any) -> cython.long:
         text: str = value
         return 64 + len(text) * (1 if text.isascii() else 4)
     return 32 if kind is int or kind is float or value is None else 0
-
-
-@cython.cfunc
-def _thawed(values: Any) -> list[Any]:
-    return [pickle.loads(value) if type(value) is bytes else value for value in values]
-
-
-def pack_one(value: Any) -> bytes:
-    return _dumps([value] if _plain_size(value) else (pickle.dumps(value, 5),), 2)
-
-
-def unpack(pack: bytes) -> list[Any]:
-    """A list is ready as it is, a tuple may hold pickles, and a dict counts one value's repeats."""
-    values = _loads(pack)
-    if type(values) is list:
-        return values
-    if type(values) is tuple:
-        return _thawed(values)
-    ((repeats, value),) = values.items()
-    return [value] * repeats
-
-
-def in_batches(pairs: Any) -> Iterator[list[bytes]]:
-    """Keys alternating with packs, about half a megabyte at a time."""
-    batch: list[bytes] = []
-    size: cython.long = 0
-    most: cython.long = MB // 2
-    for key, pack in pairs:
-        batch.append(key)
-        batch.append(pack)
-        size += len(key) + len(pack) + 16
-        if size > most:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -1,0 +1,35 @@
+package org.apache.hadoop.io.compress;
+
+import static org.apache.hadoop.fs.CommonConfigurationKeys.IO_COMPRESSION_CODEC_LZ4_BUFFERSIZE_DEFAULT;
+import static org.apache.hadoop.fs.CommonConfigurationKeys.IO_COMPRESSION_CODEC_LZ4_BUFFERSIZE_KEY;
+
+import hlab.compress.Formats;
+import hlab.compress.StreamCodec;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+
+/** Takes the place of Hadoop's class; {@link StreamCodec} says why. */
+public class Lz4Codec extends StreamCodec {
+  /** Programs ask this before they use the native classes behind Hadoop's codec. */
+  public static boolean isNativeCodeLoaded() {
+    return false;
+  }
+
+  @Override
+  protected OutputStream compressing(OutputStream out) throws IOException {
+    int size =
+        setting(IO_COMPRESSION_CODEC_LZ4_BUFFERSIZE_KEY, IO_COMPRESSION_CODEC_LZ4_BUFFERSIZE_DEFAULT);
+    return Formats.toLz4(out, size);
+  }
+
+  @Override
+  protected InputStream decompressing(InputStream in) throws IOException {
+    return Formats.fromLz4(in);
+  }
+
+  @Override
+  public String getDefaultExtension() {
+    return ".lz4";
+  }
+}
