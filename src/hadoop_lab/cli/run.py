@@ -20,6 +20,7 @@ from hadoop_lab.task.spec import TASK_COUNTERS
 )
 @click.option("--overwrite", is_flag=True, help="Replace an earlier job's OUTPUT, on success.")
 @click.option("--no-uber", is_flag=True, help="Give each task a container, even in a small job.")
+@click.option("--queue", metavar="NAME", help="The YARN queue to run in.")
 @_options.properties("Set a job property.")
 @click.option(
     "--file", "files", multiple=True, metavar="PATH", help="Send one more file with the job."
@@ -34,6 +35,7 @@ def command(
     reducers: int | None,
     overwrite: bool,
     no_uber: bool,
+    queue: str | None,
     properties: dict[str, str],
     files: tuple[str, ...],
     counters: str | None,
@@ -74,6 +76,7 @@ def command(
             show_help,
             trace,
             trace_key,
+            queue,
         )
     )
 

@@ -40,6 +40,7 @@ class ClusterEngine:
         self.home, self.request, self.run_folder = home, request, run
         self.client = Client(home)
         self.scratch = ""
+        self.queue: dict[str, str] = {}
         self.archives: dict[str, str] | None = None
 
     def find(self, pattern: str, glob: bool) -> Listing:
@@ -64,6 +65,10 @@ class ClusterEngine:
 
     def make_scratch(self, output: str) -> str:
         file_systems.require_writable(output)
+        if self.request.queue is not None:
+            from hadoop_lab.submit import queues
+
+            self.queue = {queues.PROPERTY: queues.resolve(self.home, self.request.queue)}
         leftovers.sweep(self.home, self._abandon)
         room.require(self.home)
         if _is_local(output):
@@ -98,7 +103,7 @@ class ClusterEngine:
     def run(self, plan: StepPlan) -> Outcome:
         request = self.request
         conf, files = (
-            job_conf(self.home, request, plan, self.run_folder.tag),
+            job_conf(self.home, request, plan, self.run_folder.tag) | self.queue,
             dict(request.hdfs_files),
         )
         spec = zlib.compress(pickle.dumps(plan.spec), 1)

@@ -24,6 +24,7 @@ class Request(NamedTuple):
     show_help: bool = False
     trace: bool = False
     trace_key: str | None = None
+    queue: str | None = None
     variation: tuple[int, str] | None = None  # hlab check's; see task.spec.Variation
     output_is_last: bool = False  # so no other word needs to be writable
 

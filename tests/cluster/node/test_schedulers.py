@@ -61,6 +61,32 @@ def test_jobs_in_queues_of_their_own_all_finish(own, properties):
             assert report["app"]["finalStatus"] == "SUCCEEDED"
 
 
+def queue_of(lab, name):
+    said = lab.hlab("run", "--queue", name, "wc", "kept", f"{lab.new_folder()}/out", check=False)
+    if said.returncode:
+        return said.stderr
+    application = re.search(r"application_\d+_\d+", said.stderr)[0]
+    report = web.get_json(lab.home, "resourcemanager", f"/ws/v1/cluster/apps/{application}")
+    return report["app"]["queue"]
+
+
+def test_a_job_runs_in_the_queue_that_it_names_and_in_no_other(own):
+    nested = {f"{CAPACITY}root.a.queues": "x", f"{CAPACITY}root.a.x.capacity": "100"}
+    with settings(own, QUEUES | nested):
+        assert [queue_of(own, name) for name in ("root.b", "a.x")] == ["b", "x"]
+        assert "takes jobs. Choose one of: a.x\n" in queue_of(own, "a")
+        assert "no queue 'B'. Choose one of: a.x, b, c, default" in queue_of(own, "B")
+    with settings(own, FIFO):
+        assert "can have no other" in queue_of(own, "b")
+    with settings(own, FAIR):
+        assert "edit $HADOOP_CONF_DIR/fair-scheduler.xml" in queue_of(own, "x")
+        file = own.home.conf / "fair-scheduler.xml"
+        file.write_text('<allocations><queue name="a"><queue name="x"/></queue></allocations>')
+        own.run("yarn", "rmadmin", "-refreshQueues")
+        assert [queue_of(own, name) for name in ("x", "default")] == ["root.a.x", "root.default"]
+        file.unlink()
+
+
 @pytest.mark.parametrize(
     ("properties", "queues", "cause"),
     [

@@ -17,7 +17,7 @@ from hadoop_lab.cluster.base.folders import RESTORE_CUT_SHORT, folder
 from hadoop_lab.cluster.forms.playbook import OPTIONS_VARIABLE
 from hadoop_lab.cluster.install import bundle, steps
 from hadoop_lab.cluster.node import files, layout, packages
-from hadoop_lab.cluster.plan import host_variables, inventory, shared_homes
+from hadoop_lab.cluster.plan import host_variables, inventory, role_files, shared_homes
 from hadoop_lab.cluster.plan.decide import decide
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NAME_DIRS, NodePlan
@@ -81,7 +81,7 @@ def plan(entries: list[inventory.Entry], looks: dict[str, Json], has_inventory: 
     saved = inventory.to_save(entries, found, ways)
     settings = {controller.name: replace(decision.settings, hosts=saved)}
     nodes = {
-        it.name: _node(it, decision.plans[it.name], settings.get(it.name, Settings()))
+        it.name: _node(it, decision.plans[it.name], settings.get(it.name, Settings()), home)
         for it in machines
     }
     for machine in machines:
@@ -123,8 +123,13 @@ def _host(entry: inventory.Entry, found: facts.Facts) -> Host:
     )
 
 
-def _node(host: Host, planned: NodePlan, settings: Settings) -> Json:
+def _node(host: Host, planned: NodePlan, settings: Settings, controller: Home) -> Json:
     home, last = Home(Path(planned.home)), NodePlan.parse(host.facts["last_plan"])
+    entries = layout.entries(planned, settings.dumps(), last)
+    if not host.is_controller and (queues := controller.conf / role_files.FAIR_QUEUES).is_file():
+        text = queues.read_bytes().decode(errors="surrogateescape")
+        copy = files.file(home.conf / queues.name, text)
+        entries = [copy if it["path"] == copy["path"] else it for it in entries]
     return {
         "shown": {
             "home": str(home.root),
@@ -138,7 +143,7 @@ def _node(host: Host, planned: NodePlan, settings: Settings) -> Json:
             "needs_packages": planned.packages != host.facts["shipped_packages"],
         },
         "plan": planned.dumps(),
-        "files_program": files.program(layout.entries(planned, settings.dumps(), last)),
+        "files_program": files.program(entries),
         "packages": str(packages.archive(home)),
         "changed_groups": [
             it.group

@@ -12,6 +12,8 @@ from hadoop_lab.cluster.plan.node_plan import NodePlan
 
 ROLE = assets.ANSIBLE / "roles" / "hadoop_node"
 LAUNCHER = ROLE / "files" / "launcher"
+# The FairScheduler reloads it only if it was there when the ResourceManager started.
+FAIR_QUEUES = "fair-scheduler.xml"
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader([ROLE / "templates", assets.HADOOP_CONF]),
     trim_blocks=True,
@@ -39,7 +41,8 @@ def node_files(plan: NodePlan) -> dict[Path, str]:
 
 def users_files(plan: NodePlan) -> dict[Path, str]:
     """Those that are written once, and are the user's from then on."""
-    conf, names = Home(Path(plan.home)).conf, ("hadoop-env.sh", "log4j.properties", "dfs.exclude")
+    conf = Home(Path(plan.home)).conf
+    names = ("hadoop-env.sh", "log4j.properties", "dfs.exclude", FAIR_QUEUES)
     return {conf / name: _render(name, plan) for name in names}
 
 
