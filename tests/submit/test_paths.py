@@ -215,16 +215,14 @@ def test_side_files_are_kept_in_and_beside_the_output(here_or_in_hdfs, tmp_path)
 
 def test_what_is_unlikely_to_be_input_is_not_read_silently(here_or_in_hdfs):
     files = {"copy/a": "a", "copy/b._COPYING_": "b", "in/a": "a", "in/out/part-r-00000": "z\t1"}
-    here_or_in_hdfs.write(
-        files | {"in/out/_SUCCESS": "", "packed/a.snappy": "", "packed/b.zst": ""}
-    )
+    here_or_in_hdfs.write(files | {"in/out/_SUCCESS": "", "packed/a.lzo": "", "packed/b.LZO": ""})
     recursive = "mapreduce.input.fileinputformat.input.dir.recursive"
     for words, message in [
         (["~copy"], "b._COPYING_ is from a copy that was interrupted"),
         (["~copy/*"], "b._COPYING_ is from a copy that was interrupted"),
         (["~in"], "holds an earlier job's output"),
         (["-D", f"{recursive}=false", "~in"], "part-r-00000 is in a subfolder"),
-        (["~packed"], "(?s)a.snappy is compressed with Snappy.*b.zst is compressed with Zstandard"),
+        (["~packed"], "(?s)a.lzo is compressed with LZO.*b.LZO is compressed with LZO"),
     ]:
         ended = here_or_in_hdfs.run("wordcount", *words, "~new")
         assert ended.returncode == 1 and re.search(message, ended.stderr)

@@ -66,9 +66,10 @@ def test_hadoops_reader_gets_the_encoding_and_no_binary_file(run_job):
         ({"textinputformat.record.delimiter": "\1", MAX_LENGTH: 9}, "control character"),
         ({"hlab.input.encoding": "utf-16", MAX_LENGTH: 9}, "cannot find the records"),
         (
-            {properties.COMPRESS: " TRUE", f"{properties.COMPRESS}.codec": f"{CODECS}.Lz4Codec"},
-            "Lz4Codec needs Hadoop's native library",
+            {properties.COMPRESS: " TRUE", properties.CODEC: f"{CODECS}.LZ4Codec"},
+            "LZ4Codec', which is no codec's class. Choose one of: .*Lz4Codec",
         ),
+        ({"io.compression.codec.zstd.level": "best"}, "a whole number up to 22"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused_before_anything_runs(run_job, chosen, message):

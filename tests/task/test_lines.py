@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hadoop_lab.task import file_formats
+from hadoop_lab.task import compression
 from hadoop_lab.task import lines as module
 from hadoop_lab.task.lines import Lines
 from hadoop_lab.task.spec import DELIMITER, ENCODING, RECORD_LIMIT, JobError, Piece
@@ -188,7 +188,7 @@ def test_every_stream_of_a_compressed_file_is_read(name, streams, chunk):
     data = b"".join(CODECS[name]("".join(f"{it}\n" for it in part).encode()) for part in streams)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module, "_CHUNK", chunk)
-        patch.setattr(file_formats, "_CHUNK", chunk)
+        patch.setattr(compression, "_CHUNK", chunk)
         assert texts(data, name=name) == [line for part in streams for line in part]
 
 

@@ -10,12 +10,13 @@ def command() -> None:
 
 
 @command.command()
+@click.option("--pinned", is_flag=True, help="Take pyarrow as the kit pins it, by sha256.")
 @click.argument("requirements", metavar="PACKAGE...", nargs=-1, required=True)
-def install(requirements: tuple[str, ...]) -> None:
+def install(pinned: bool, requirements: tuple[str, ...]) -> None:
     """Install packages, and remember them in the cluster's settings."""
     from hadoop_lab.submit import packages
 
-    packages.install(Home(), requirements)
+    (packages.install_pinned if pinned else packages.install)(Home(), requirements)
     _send_to_every_node()
     output.progress("The next job can import them; nothing needs a restart.")
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from hadoop_lab.flow.formats.avro import Avro
+from hadoop_lab.flow.formats.parquet import Parquet
 from hadoop_lab.flow.job import Counters, Data, Job
 from hadoop_lab.flow.options import Option, positive
 from hadoop_lab.flow.records import Csv
@@ -11,6 +13,7 @@ from hadoop_lab.task.ordering import Descending
 from hadoop_lab.task.spec import JobError
 
 __all__ = [
+    "Avro",
     "Counters",
     "Csv",
     "Data",
@@ -18,6 +21,7 @@ __all__ = [
     "Job",
     "JobError",
     "Option",
+    "Parquet",
     "TextFile",
     "positive",
     "run",

@@ -12,6 +12,7 @@ from pydoop.mapreduce import api, pipes
 from hadoop_lab.flow.survey import Reader
 from hadoop_lab.flow.tally import require_rows
 from hadoop_lab.task.lines import TextFile
+from hadoop_lab.task.record_files import RecordFormat
 from hadoop_lab.task.spec import SAMPLE_SIZE, Counters, JobError, Step
 
 __all__ = ["Counters", "Data", "Job", "Runner"]
@@ -37,7 +38,11 @@ class Runner(Protocol):
 
     def read(self, source: Any) -> Iterator[tuple[Any, Any]]: ...
 
-    def write_records(self, records: Sequence[tuple[Any, Any]]) -> None: ...
+    def write_records(
+        self, records: Sequence[tuple[Any, Any]], format: RecordFormat | None
+    ) -> None: ...
+
+    def prepare_to_write(self, format: RecordFormat) -> None: ...
 
     def say(self, text: str) -> None: ...
 
@@ -56,6 +61,11 @@ class EmitEach(api.Reducer):  # type: ignore[misc]
                 context.emit(key, value)
 
 
+def _require_brackets(records: object) -> None:
+    if isinstance(records, type) and issubclass(records, RecordFormat | Reader):
+        raise JobError(f"records= lacks its brackets. Write: records=flow.{records.__name__}()")
+
+
 class Data:
     """A job's input, or a step's output. Iterating over a step's gives its (key, value) pairs."""
 
@@ -63,14 +73,14 @@ class Data:
         self,
         runner: Runner,
         sources: list[Any],
-        make: Callable[[bool], tuple[Any, Counters]] | None = None,
+        make: Callable[[bool, RecordFormat | None], tuple[Any, Counters]] | None = None,
     ) -> None:
         self._runner, self._sources, self._make = runner, sources, make
         self._counters: Counters | None = None
 
     def _ready(self) -> list[Any]:
         if self._make:
-            source, self._counters = self._make(False)
+            source, self._counters = self._make(False, None)
             # Letting go of the step lets go of its input, which can then be deleted.
             self._sources, self._make = [source], None
         return self._sources
@@ -117,13 +127,14 @@ class Job:
         partitioner: type | None = None,
         reducers: int | None = None,
         side: Any = None,
-        records: Callable[[TextFile], Iterator[tuple[int, Any]]] | None = None,
+        records: Callable[[TextFile], Iterator[tuple[int, Any]]] | RecordFormat | None = None,
         sort_values: bool = False,
         total_order: bool = False,
         name: str | None = None,
     ) -> Data:
         """Describe a step; docs/library.md explains each keyword."""
         mapper = mapper or IdentityMapper
+        _require_brackets(records)
         inputs = [data] if isinstance(data, Data) else list(data)
         if total_order and partitioner:
             raise JobError("A step can have total_order or a partitioner, but not both.")
@@ -140,7 +151,7 @@ class Job:
             ) from None
         title, count = name or (reducer or mapper).__name__, reducers
 
-        def make(final: bool) -> tuple[Any, Counters]:
+        def make(final: bool, format: RecordFormat | None) -> tuple[Any, Counters]:
             sources = [source for each in inputs for source in each._ready()]
             ready = step
             texts = [each for each in inputs if each._counters is None]
@@ -152,6 +163,7 @@ class Job:
                 ready = step._replace(records=reader)
             if total_order and count > 1:
                 ready = ready._replace(boundaries=self._boundaries(sources, ready, count, title))
+            ready = ready._replace(format=format)
             source, counters = self._runner.run_step(sources, ready, count, title, final)
             require_rows(counters)
             return source, counters
@@ -190,19 +202,33 @@ class Job:
         self.say(f"Stopped at the limit of {limit} round(s), before settling.")
         return start
 
-    def write(self, data: Data) -> Counters:
-        """Make these records the job's output, as text, and return the step's counters.
+    def write(self, data: Data, format: RecordFormat | None = None) -> Counters:
+        """Make these records the job's output, by default as text, and return their counters.
 
         The output appears only if the job's steps then end without an exception.
         """
+        self._check(format)
         last = data if data._make else self.step(data, name="write")
         assert last._make
-        _, counters = last._make(True)
+        _, counters = last._make(True, format)
         return counters
 
-    def write_records(self, records: Sequence[tuple[Any, Any]]) -> None:
+    def write_records(
+        self, records: Sequence[tuple[Any, Any]], format: RecordFormat | None = None
+    ) -> None:
         """Make a few records that were worked out here the job's output."""
-        self._runner.write_records(records)
+        self._check(format)
+        self._runner.write_records(records, format)
+
+    def _check(self, format: object) -> None:
+        """Before the earlier steps run."""
+        if isinstance(format, RecordFormat):
+            self._runner.prepare_to_write(format)
+        elif format is not None:
+            raise JobError(
+                f"A job cannot write its output as {format!r}. "
+                'Give it a format such as flow.Parquet({"word": str, "count": int}).'
+            )
 
     def say(self, text: str) -> None:
         self._runner.say(text)

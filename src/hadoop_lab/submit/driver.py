@@ -23,6 +23,7 @@ from hadoop_lab.submit.planning import Planner
 from hadoop_lab.submit.request import Request
 from hadoop_lab.task import failure, pickled, text
 from hadoop_lab.task.lines import LINE_FORMATS
+from hadoop_lab.task.record_files import RecordFormat
 from hadoop_lab.task.spec import (
     EXTERNAL_SPLITS,
     INPUT_FORMAT,
@@ -148,6 +149,8 @@ class Driver:
         while self.unused:
             self.kept.remove(folder := self.unused.pop())
             self.engine.delete(folder)
+        if step and isinstance(step.records, RecordFormat):
+            self._fetch_package(step.records)
         result = self._next_result(final)
         title = f"{self.job.name} step {self.steps} ({name})" if name else self.job.name
         files = [file for source in sources for file in self._files(source)]
@@ -215,9 +218,22 @@ class Driver:
                     for line in lines:
                         yield from pickled.from_line(line)
 
-    def write_records(self, records: Sequence[tuple[Any, Any]]) -> None:
-        if any(map(properties.shapes_output, self.properties)):
-            self._write_with_a_step(records)
+    def prepare_to_write(self, format: RecordFormat) -> None:
+        step_rules.check_format(format, properties.with_current_names(self.job.request.properties))
+        self._fetch_package(format)
+        format.check_writable()
+
+    def _fetch_package(self, format: RecordFormat) -> None:
+        if format.package:
+            from hadoop_lab.submit import packages
+
+            packages.require(self.planner.home, format.package)
+
+    def write_records(
+        self, records: Sequence[tuple[Any, Any]], format: RecordFormat | None
+    ) -> None:
+        if format or any(map(properties.shapes_output, self.properties)):
+            self._write_with_a_step(records, format)
             return
         folder = self._next_result(final=True).folder
         lines = (text.escape_breaks(text.render_record(k, v, "\t")) for k, v in records)
@@ -225,11 +241,13 @@ class Driver:
         self._store({"part-r-00000": content, "_SUCCESS": b""}, folder)
         self.is_written = True
 
-    def _write_with_a_step(self, records: Sequence[tuple[Any, Any]]) -> None:
+    def _write_with_a_step(
+        self, records: Sequence[tuple[Any, Any]], format: RecordFormat | None
+    ) -> None:
         """One key keeps them in order through the shuffle, which gives the usual file name."""
         source = self._next_result(final=False)
         self._store({"part-m-00000": pickled.to_line([pickled.freeze(0, records)])}, source.folder)
-        step = Step(pipes.Factory(IdentityMapper, EmitEach))
+        step = Step(pipes.Factory(IdentityMapper, EmitEach), format=format)
         self.run_step([source], step, 1, "write", final=True)
 
     def _store(self, contents: dict[str, bytes], folder: str) -> None:

@@ -8,7 +8,6 @@ from hadoop_lab import output as console
 from hadoop_lab.errors import LabError, MisuseError
 from hadoop_lab.submit import properties
 from hadoop_lab.submit.engine import Engine, Listing
-from hadoop_lab.task import file_formats
 
 _MARKERS = re.compile(r"_SUCCESS|_logs|_hlab-.*|\..*\.crc")
 _SHOWN = 10
@@ -37,11 +36,11 @@ def find(engine: Engine, words: list[str], conf: Mapping[str, str]) -> list[List
 
 def require_codecs(inputs: list[Listing]) -> None:
     faults = [
-        f"{file.name} is compressed with {codec}, which the kit cannot read. "
-        "Unpack it, or use gzip or bzip2."
+        f"{file.name} is compressed with LZO, which the kit cannot read. "
+        "Unpack it, or use gzip, bzip2 or zstd."
         for listing in inputs
         for file in listing.files
-        if (codec := file_formats.missing_codec(file.name))
+        if file.name.lower().endswith(".lzo")
     ]
     if faults:
         raise LabError(*_few(faults))

@@ -65,7 +65,7 @@ def _formats(plan: StepPlan) -> Mapping[str, str]:
         formats["hlab.input.plan"] = json.dumps(list(map(_describe, plan.splits)))
     if plan.spec.output != "java":
         formats[OUTPUT_FORMAT] = "hlab.bridge.BlockOutputFormat"
-    if plan.spec.output == "pickled":
+    if plan.spec.output in ("pickled", "format"):
         formats[properties.COMPRESS] = "false"
     return formats
 

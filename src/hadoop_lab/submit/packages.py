@@ -1,14 +1,21 @@
 """Packages in the jobs' Python."""
 
+import importlib
+import importlib.util
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
+from hadoop_lab import assets, output
+from hadoop_lab.cluster.base.locking import exclusive
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.settings import Settings
-from hadoop_lab.errors import LabError
+from hadoop_lab.errors import LabError, MisuseError
+
+PINNED = ("pyarrow",)
 
 
 def _pip(home: Home, *arguments: str) -> None:
@@ -40,6 +47,35 @@ def install(home: Home, requirements: Sequence[str]) -> None:
     full = [os.path.abspath(r) if p else r for r, p in zip(requirements, is_path, strict=True)]
     _pip(home, "install", *full)
     _remember(home, full, full)
+
+
+def install_pinned(home: Home, names: Sequence[str]) -> None:
+    """The versions of the kit's own locks, checked by sha256."""
+    if others := [name for name in names if name not in PINNED]:
+        raise MisuseError(
+            f"The kit pins only {', '.join(PINNED)}, not {others[0]}. Leave out --pinned"
+        )
+    locks = (f"--requirement={assets.LOCKS / name / 'python.txt'}" for name in names)
+    _pip(home, "install", "--quiet", "--require-hashes", *locks)
+    _remember(home, names, names)
+
+
+def require(home: Home, name: str) -> None:
+    """On the jobs' Python: give it, on every node, a pinned package that it lacks."""
+    # Another job may be halfway through installing it.
+    with exclusive(home.overlay):
+        importlib.invalidate_caches()
+        if importlib.util.find_spec(name):
+            return
+        output.progress(f"Fetching {name}, which this job is the first to need")
+        # Only hlab's own Python can reach SSH hosts.
+        command = [str(home.hlab), "pip", "install", "--pinned", name]
+        if subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr):
+            raise LabError(
+                f"The job needs {name}, which could not be installed. With a network, type: "
+                f"hlab pip install --pinned {name}"
+            )
+        importlib.invalidate_caches()
 
 
 def uninstall(home: Home, names: Sequence[str]) -> None:

@@ -114,7 +114,7 @@ class Planner:
             options=job.pickled_options,
             properties=conf,
             step=pickle.dumps(step) if is_sent else None,
-            output="pickled" if not final else "java" if OUTPUT_FORMAT in conf else "text",
+            output=_output(step, conf) if final else "pickled",
             # A mapper with a combiner has two buffers, and sizes in them are estimates.
             buffer_bytes=min(cache_mb, python_mb(self.conf, "map") // 6) * MB,
             environment=request.environment,
@@ -124,3 +124,7 @@ class Planner:
             trace_key=request.trace_key,
             variation=Variation(*request.variation) if request.variation else None,
         )
+
+
+def _output(step: Step | None, conf: dict[str, str]) -> str:
+    return "format" if step and step.format else "java" if OUTPUT_FORMAT in conf else "text"

@@ -10,6 +10,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from hadoop_lab.errors import MisuseError
+from hadoop_lab.task.compression import ENDINGS, ZSTD_LEVEL
 from hadoop_lab.task.lines import needs_recoding
 from hadoop_lab.task.spec import (
     BASENAME,
@@ -27,6 +28,7 @@ MIN_SIZE = "mapreduce.input.fileinputformat.split.minsize"
 RECURSIVE = "mapreduce.input.fileinputformat.input.dir.recursive"
 INPUT_DIR = "mapreduce.input.fileinputformat.inputdir"
 COMPRESS = "mapreduce.output.fileoutputformat.compress"
+CODEC = f"{COMPRESS}.codec"
 CODECS = "io.compression.codecs"
 MARK_SUCCESS = "mapreduce.fileoutputcommitter.marksuccessfuljobs"
 REDUCES = "mapreduce.job.reduces"
@@ -37,6 +39,7 @@ NOT_IN_XML = r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 class Handling(Enum):
     PYTHON = "implemented here, on the cluster and under --local"
+    EITHER = "handed to Hadoop's own class, and implemented here for --local"
     JAVA = "handed to Hadoop's own class, which --local lacks"
     JAVA_READER = "the same, and Hadoop's TextInputFormat then reads the input"
     PASSED = "handed to Hadoop's own class; by itself it changes no record"
@@ -52,9 +55,8 @@ class Rule(NamedTuple):
 
 _TEXT = r"org\.apache\.hadoop\.io\.Text"
 _CODECS = r"org\.apache\.hadoop\.io\.compress\."
-_NATIVE_CODEC = rf"{_CODECS}(Snappy|Lz4|ZStandard)Codec"
-_CODEC_PROPERTIES = {
-    f"{COMPRESS}.codec": COMPRESS,
+_CODEC_SWITCHES = {
+    CODEC: COMPRESS,
     "mapreduce.map.output.compress.codec": "mapreduce.map.output.compress",
 }
 
@@ -71,7 +73,8 @@ RULES = (
     Rule(Handling.JAVA_READER, "mapreduce.input.pathFilter.class"),
     Rule(Handling.JAVA_READER, CODECS, rf"[\s,]*({_CODECS}\w+[\s,]*)*"),
     Rule(Handling.JAVA, " ".join((INPUT_FORMAT, OUTPUT_FORMAT, *JAVA_KEY_READERS))),
-    Rule(Handling.JAVA, f"{COMPRESS} mapreduce.fileoutputcommitter.cleanup.skipped", "(?i)false"),
+    Rule(Handling.EITHER, COMPRESS, "(?i)false"),
+    Rule(Handling.JAVA, "mapreduce.fileoutputcommitter.cleanup.skipped", "(?i)false"),
     Rule(Handling.JAVA, f"{FAILED_MAPS} mapreduce.reduce.failures.maxpercent", "0"),
     Rule(Handling.JAVA, "mapreduce.job.cache.files mapreduce.job.cache.archives"),
     Rule(
@@ -111,7 +114,7 @@ RULES = (
         Handling.PASSED,
         f"{MIN_SIZE}.per.* mapreduce.input.keyvaluelinerecordreader.key.value.separator "
         "mapreduce.input.lineinputformat.linespermap mapreduce.input.sequencefileinputfilter.* "
-        f"fixedlengthinputformat.record.length {COMPRESS}.codec {COMPRESS}.type "
+        f"fixedlengthinputformat.record.length {CODEC} {COMPRESS}.type "
         "mapreduce.output.lazyoutputformat.outputformat mapreduce.output.seqbinaryoutputformat.* "
         "mapreduce.job.output.key.class mapreduce.job.output.value.class mapreduce.partition.* "
         "mapreduce.multipleoutputs.counters mapreduce.totalorderpartitioner.* "
@@ -172,6 +175,11 @@ def shapes_output(name: str) -> bool:
     return name.startswith(("mapreduce.output.", "hlab.output.", OUTPUT_FORMAT, MARK_SUCCESS))
 
 
+def output_ending(conf: Mapping[str, str]) -> str | None:
+    """Of the codec for compressed output, if it is one of Hadoop's own."""
+    return ENDINGS.get(conf[CODEC].strip()) if CODEC in conf else ".deflate"
+
+
 def flag(conf: Mapping[str, str], name: str, default: bool) -> bool:
     text = conf.get(name, str(default)).strip().lower()
     if text not in ("true", "false"):
@@ -216,12 +224,12 @@ def _fault(name: str, value: str, conf: Mapping[str, str], is_local: bool) -> st
         return f"{name}={value} needs Java. Leave out --local."
     if handling is Handling.PYTHON and re.search(r"\$\{.+\}", value) and ".env" not in name:
         return f"{name}={value} holds a variable, which only Java would replace. Write it out."
-    is_in_use = name in _CODEC_PROPERTIES and flag(conf, _CODEC_PROPERTIES[name], False)
-    if is_in_use and re.fullmatch(_NATIVE_CODEC, value.strip()):
-        return (
-            f"{name}={value} needs Hadoop's native library, which the kit lacks. "
-            "Use GzipCodec, BZip2Codec or DefaultCodec."
-        )
+    if name in _CODEC_SWITCHES and flag(conf, _CODEC_SWITCHES[name], False):
+        return _codec_fault(name, value.strip())
+    if name == COMPRESS and is_local and flag(conf, name, False) and not output_ending(conf):
+        return f"{CODEC}={conf[CODEC]} needs Java. Leave out --local."
+    if name == ZSTD_LEVEL and not re.fullmatch(r"-\d{1,4}|1?\d|2[0-2]", value.strip()):
+        return f"{name} is {value!r}. Give it a whole number up to 22."
     if (name, value) in ((DELIMITER, ""), (BASENAME, "")):
         return f"{name} is empty. Give it a value, or leave it out."
     if name == BASENAME and re.search(r"[/:]", value):
@@ -232,6 +240,13 @@ def _fault(name: str, value: str, conf: Mapping[str, str], is_local: bool) -> st
         except LookupError:
             return f"{ENCODING} is {value!r}. Name an encoding, such as latin-1."
     return None
+
+
+def _codec_fault(name: str, value: str) -> str | None:
+    """A name that cannot be a codec of the user's own, such as "snappy"."""
+    if value in ENDINGS or ("." in value and not re.match(_CODECS, value)):
+        return None
+    return f"{name} is {value!r}, which is no codec's class. Choose one of: {', '.join(ENDINGS)}"
 
 
 def _check_java_formats(conf: Mapping[str, str]) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hadoop_lab.errors import LabError, MisuseError
 from hadoop_lab.submit.engine import File
 from hadoop_lab.submit.properties import MAX_SIZE, MIN_SIZE, number
-from hadoop_lab.task.file_formats import has_blocks, is_compressed
+from hadoop_lab.task.compression import READ_HERE, has_blocks, is_compressed
 from hadoop_lab.task.lines import is_splittable
 from hadoop_lab.task.spec import MB, Piece
 
@@ -16,6 +16,7 @@ _CORES = "yarn.nodemanager.resource.cpu-vcores"
 UBER_BYTES = 32 * MB
 MANY_FILES = 16
 SPLIT_LIMIT = 100_000
+_USUAL_RATIO = 4  # of compression
 _COST_OF_A_FILE = 16 * 1024  # opening one takes about as long as mapping this much
 
 
@@ -26,6 +27,7 @@ class Reading(NamedTuple):
     rereads: bool = False  # a task may read its file from the top, so splits must stay few
     own_reader: bool = False
     shares_tasks: bool = True
+    own_format: bool = False  # such as Parquet, which is compressed inside and can always be cut
 
 
 ANY_JOB = Reading()
@@ -38,7 +40,8 @@ def work(files: list[File]) -> int:
 
 
 def _weight(name: str, size: int) -> int:
-    return _COST_OF_A_FILE + size * (4 if is_compressed(name) else 1)
+    is_dense = is_compressed(name) or name.endswith((".parquet", ".avro"))
+    return _COST_OF_A_FILE + size * (_USUAL_RATIO if is_dense else 1)
 
 
 def plan_splits(
@@ -57,14 +60,17 @@ def plan_splits(
         any_splits = reading.any_splits and not has_blocks(file.name)
         if MAX_SIZE not in conf and (any_splits or reading.rereads or file.is_pickled):
             size = max(share, UBER_BYTES // 2)
+            size //= _USUAL_RATIO if reading.own_format and not file.is_pickled else 1
             size = size if reading.rereads else min(size, file.block_size)
         size = max(size, number(conf, MIN_SIZE, 0), 1)
         if len(pieces) + file.size // size > max(SPLIT_LIMIT, len(files)):
             raise MisuseError(
                 f"Splits of {size} bytes would make over {SPLIT_LIMIT:,} maps. Raise {MAX_SIZE}."
             )
-        if reading.own_reader:
-            is_whole = file.name.endswith((".gz", ".deflate"))
+        if reading.own_format:
+            is_whole = False
+        elif reading.own_reader:
+            is_whole = file.name.endswith(READ_HERE) and not has_blocks(file.name)
         elif reading.rereads and is_compressed(file.name):
             is_whole = True
         else:

@@ -9,6 +9,7 @@ from hadoop_lab.errors import LabError, MisuseError
 from hadoop_lab.submit import properties
 from hadoop_lab.submit.job_state import JobSource
 from hadoop_lab.submit.splits import Reading
+from hadoop_lab.task.record_files import RecordFormat
 from hadoop_lab.task.spec import (
     EXTERNAL_SPLITS,
     INPUT_FORMAT,
@@ -60,6 +61,17 @@ def check(step: Step | None, conf: Mapping[str, str], reads_input: bool, reads_s
         )
 
 
+def check_format(format: RecordFormat, given: Mapping[str, str]) -> None:
+    name = f"flow.{type(format).__name__}"
+    if OUTPUT_FORMAT in given:
+        raise MisuseError(f"The job writes {name}, so {OUTPUT_FORMAT} cannot apply. Leave it out.")
+    if properties.flag(given, properties.COMPRESS, False):
+        raise MisuseError(
+            f"The job writes {name}, which compresses inside the file, so {properties.COMPRESS} "
+            f"cannot apply. Leave it out, and choose the codec with {name}(..., compression=)."
+        )
+
+
 def shares_process(step: Step | None, source: JobSource) -> bool:
     return (
         step is not None
@@ -84,6 +96,8 @@ def reading(
     is_alone = properties.number(conf, properties.FAILED_MAPS, 0) or (
         maps_write_output and OUTPUT_FORMAT in conf
     )
+    if step and isinstance(step.records, RecordFormat):
+        return Reading(any_splits=True, own_format=True, shares_tasks=not is_alone)
     rereads = bool(step and step.records)
     # Where that is not sure, files are cut only where Python's own reader could start too.
     own_reader = getattr(step and step.factory, "rrclass", None) or not properties.flag(

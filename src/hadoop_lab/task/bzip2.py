@@ -6,7 +6,7 @@ A block starts with a marker, at any bit. Hadoop gives it to the split that hold
 import re
 from collections.abc import Iterable, Iterator
 
-from hadoop_lab.task.file_formats import damaged
+from hadoop_lab.task.compression import damaged
 from hadoop_lab.task.spec import MB
 
 _BLOCK, _END_OF_STREAM = 0x314159265359, 0x177245385090

@@ -1,19 +1,14 @@
-"""Which files are read as text: the codecs that are implemented here, and what is refused."""
+"""Which files are read as text, and the name of what is refused."""
 
 import codecs
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
 
-from hadoop_lab.task.spec import ENCODING, MB, JobError
+from hadoop_lab.task.compression import decompressed as decompressed  # for notebook/result.py
+from hadoop_lab.task.spec import ENCODING, JobError
 
-# As in Hadoop, a file's ending chooses its codec.
-READ_HERE = (".gz", ".bz2", ".deflate")
-NOT_AVAILABLE = {".snappy": "Snappy", ".lz4": "LZ4", ".zst": "Zstandard", ".lzo": "LZO"}
-
-_COMPRESSED = rb"\x1f\x8b|BZh\d|x[\x01\x5e\x9c\xda]"
-_UNPACK = "Unpack it, or use gzip or bzip2"
+_UNPACK = "Unpack it, or use gzip, bzip2 or zstd"
 _AS_TEXT = "Save its content as text or CSV"
 _STARTS = {
     rb"\x1f\x8b\x08": "gzip data. Give it a name that ends in .gz",
@@ -22,13 +17,13 @@ _STARTS = {
     rb"PK\x03\x04": "a zip archive or a spreadsheet. Unpack it, or save it as CSV",
     rb".{257}ustar(\x0000|  \0)": "a tar archive. Unpack it, and name the folder",
     rb"\xfd7zXZ\x00": f"xz data. {_UNPACK}",
-    rb"\x28\xb5\x2f\xfd": f"Zstandard data. {_UNPACK}",
-    rb"\x04\x22\x4d\x18": f"LZ4 data. {_UNPACK}",
-    rb"\xff\x06\0\0sNaPpY": f"Snappy data. {_UNPACK}",
+    rb"\x28\xb5\x2f\xfd": "Zstandard data. Give it a name that ends in .zst",
+    rb"\x04\x22\x4d\x18": "LZ4 data. Give it a name that ends in .lz4",
+    rb"\xff\x06\0\0sNaPpY": "Snappy data. Give it a name that ends in .snappy",
     rb"7z\xbc\xaf\x27\x1c|Rar!\x1a\x07": f"an archive. {_UNPACK}",
     rb"SEQ[\x04-\x06]": "a SequenceFile. Name its input format: pydoop submit --input-format",
-    rb"Obj\x01": "an Avro file. Use pydoop submit --avro-input",
-    rb"PAR1\x15": f"a Parquet file. {_AS_TEXT}",
+    rb"Obj\x01": "an Avro file. Use records=flow.Avro(), or pydoop submit --avro-input",
+    rb"PAR1\x15": "a Parquet file. Read it in a step with records=flow.Parquet()",
     rb"ORC.{0,200}?[\0\x04-\x08]": f"an ORC file. {_AS_TEXT}",
     rb"ARROW1\0": f"an Arrow file. {_AS_TEXT}",
     rb"SQLite format 3\0": f"an SQLite database. {_AS_TEXT}",
@@ -41,59 +36,6 @@ _STARTS = {
 _CONTROLS = bytes([0, 4, 5, 6, *range(0x10, 0x1A), 0x7F])
 _STARTS_WITHOUT_CONTROLS = (b"%PDF-", b"BZh", b"x\x9c", b"\x28\xb5", b"\xff", b"\xfe")
 _HEAD = 1 << 16
-_CHUNK = MB // 2
-
-
-def is_compressed(name: str) -> bool:
-    return name.lower().endswith(READ_HERE)
-
-
-def has_blocks(name: str) -> bool:
-    """Whether Hadoop splits the file although it is compressed."""
-    return name.endswith(".bz2")
-
-
-def missing_codec(name: str) -> str | None:
-    return NOT_AVAILABLE.get("." + name.lower().rpartition(".")[2])
-
-
-def decompressed(name: str, chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Every stream of the file, as `cat` and `hdfs dfs -getmerge` put one after another."""
-    first = next(chunks, b"")
-    chunks = chain([first], chunks)
-    # Hadoop knows the endings in lower case only, and would read a FILE.GZ as it is.
-    if not (name.endswith(READ_HERE) or (is_compressed(name) and re.match(_COMPRESSED, first))):
-        yield from chunks
-        return
-    import bz2
-    import zlib
-
-    ending = name.lower().rpartition(".")[2]
-    stream: Any = None
-    try:
-        for chunk in chunks:
-            while chunk or stream:
-                if not stream:
-                    if not (chunk := chunk.lstrip(b"\0")):  # tapes and tar pad their files
-                        break
-                    window = zlib.MAX_WBITS + 16 * (ending == "gz")
-                    stream = (
-                        bz2.BZ2Decompressor() if ending == "bz2" else zlib.decompressobj(window)
-                    )
-                yield (data := stream.decompress(chunk, _CHUNK))
-                chunk = getattr(stream, "unconsumed_tail", b"")
-                if stream.eof:
-                    chunk, stream = stream.unused_data, None
-                elif not (data or chunk):
-                    break
-        if stream:
-            raise EOFError("the data ends too early")
-    except (OSError, EOFError, zlib.error) as fault:
-        raise damaged(fault) from None
-
-
-def damaged(how: object) -> JobError:
-    return JobError(f"it is damaged, or not compressed as its name says ({how}).")
 
 
 def only_text(chunks: Iterator[bytes], delimiter: bytes) -> Iterator[bytes]:

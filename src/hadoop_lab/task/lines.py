@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import accumulate, chain, starmap
 from typing import Any
 
-from hadoop_lab.task import file_formats
+from hadoop_lab.task import compression, file_formats
 from hadoop_lab.task.spec import DELIMITER, ENCODING, MB, RECORD_LIMIT, Framework, JobError, Piece
 
 # Hadoop's own formats that would take any file for text.
@@ -35,7 +35,7 @@ def is_splittable(name: str, conf: Mapping[str, str]) -> bool:
     delimiter = conf.get(DELIMITER, "").encode()
     # In "a|||b", only the start of the file shows which two bars are the delimiter "||".
     overlaps = any(delimiter.endswith(delimiter[:size]) for size in range(1, len(delimiter)))
-    is_one_stream = file_formats.is_compressed(name) and not file_formats.has_blocks(name)
+    is_one_stream = compression.is_compressed(name) and not compression.has_blocks(name)
     return not (is_one_stream or overlaps or needs_recoding(conf))
 
 
@@ -55,7 +55,7 @@ class Lines:
         """The lines that follow a line end that starts in the piece, or the top of the file."""
         piece = self.piece
         offset, end = piece.offset, piece.offset + piece.length
-        if file_formats.has_blocks(piece.name) and piece.length < piece.file_size:
+        if compression.has_blocks(piece.name) and piece.length < piece.file_size:
             return self._bzip2_batches(offset, end)
         offset, end = offset and self.next_line(offset), self.next_line(end)
         return self._batches(self._text(self._stored(offset, end, _CHUNK), offset), offset)
@@ -94,7 +94,7 @@ class Lines:
         blocks = bzip2.blocks(self._stored(start, self.piece.file_size), start)
 
         def unpacked(streams: Iterable[bytes]) -> Iterator[bytes]:
-            return file_formats.decompressed(self.piece.name, iter(streams))
+            return compression.decompressed(self.piece.name, iter(streams))
 
         def own_text() -> Iterator[bytes]:
             for place, stream in blocks:
@@ -112,7 +112,7 @@ class Lines:
 
     def _text(self, chunks: Iterator[bytes], offset: int) -> Iterator[bytes]:
         if not self.piece.is_pickled:
-            chunks = file_formats.decompressed(self.piece.name, chunks)
+            chunks = compression.decompressed(self.piece.name, chunks)
         if self.recodes:
             chunks = self._as_utf8(chunks)
         return chunks if offset else self._checked(chunks)

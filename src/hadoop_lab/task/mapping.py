@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import length_hint
 from typing import Any
 
-from hadoop_lab.task import failure, file_formats, pickled
+from hadoop_lab.task import compression, failure, pickled
 from hadoop_lab.task.context import Context, Task
 from hadoop_lab.task.lines import LINE_FORMATS, Lines, TextFile
 from hadoop_lab.task.outputs import Output, open_output
+from hadoop_lab.task.record_files import InputFile, RecordFormat
 from hadoop_lab.task.shuffling import Shuffle
 from hadoop_lab.task.spec import INPUT_FORMAT, JobError, Piece
 
@@ -76,6 +77,8 @@ class _Mapping:
             place = f"the key {failure.brief(context.key)} from the step before"
         elif not piece or self.reader is not None:
             place = f"record {number} (key {failure.brief(context.key)}) of {name}"
+        elif isinstance(records := self.task.step.records, RecordFormat):
+            place = f"{records.place.format(context.key)} of {name}"
         elif piece.offset or self.task.step.records:
             place = f"the record at byte {context.key} of {name}"
         else:
@@ -94,6 +97,11 @@ class _Mapping:
             raise JobError("the Java record reader is off, and the job has no record_reader_class.")
         elif self.piece is None:
             yield from self._java_batches()
+        elif isinstance(self.task.step.records, RecordFormat) and not self.piece.is_pickled:
+            file = InputFile(self.task.framework, self.piece)
+            for records in self.task.step.records.read(file):
+                yield records
+                self._advance(file.progress)
         else:
             piece, raw = self.piece, self.task.step.arguments.get("raw_values", False)
             lines = Lines(self.task.framework, piece, self.task.conf, raw)
@@ -107,7 +115,7 @@ class _Mapping:
             for _, batch in lines.batches():
                 for pairs in map(pickled.from_line, batch):
                     yield [key for key, _ in pairs], [value for _, value in pairs]
-        elif step.records:
+        elif callable(step.records):
             yield from TextFile(lines, self.context).mapper_batches(step.records)
         elif step.arguments.get("raw_keys"):
             for offsets, batch in lines.batches():
@@ -132,6 +140,6 @@ class _Mapping:
     def _require_text(self) -> None:
         """Hadoop's reader would take anything for text. Only a job's own codec goes unchecked."""
         conf, path = self.task.conf, self.context.get_input_split().filename
-        if (ending := conf["hlab.input.file.ending"]) in ("", *file_formats.READ_HERE):
+        if (ending := conf["hlab.input.file.ending"]) in ("", *compression.READ_HERE):
             whole = Piece(path, ending, 0, 0, int(conf["hlab.input.file.bytes"]))
             Lines(self.task.framework, whole, conf, raw=False).check_start()

@@ -1,12 +1,15 @@
 """Where a reducer's records go, or a mapper's in a job without reducers."""
 
 import heapq
+import io
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Protocol
 from zlib import crc32
 
 from hadoop_lab.task import pickled
 from hadoop_lab.task.context import Context, Task
+from hadoop_lab.task.record_files import OutputFile
 from hadoop_lab.task.spec import (
     KIT_COUNTERS,
     MB,
@@ -20,6 +23,7 @@ from hadoop_lab.task.text import escape_breaks, render_record, to_bytes
 
 ESCAPE = "hlab.output.escape"
 FIELDS = "hlab.output.tuples-as-fields"
+_WRITING = "Writing the output failed"
 _BATCH = MB // 4
 _PLAIN = frozenset((str, int, float))
 
@@ -46,7 +50,13 @@ def open_output(task: Task) -> Output:
         return _PythonWriter(context, writer)
     if task.conf.get("mapreduce.pipes.isjavarecordwriter") == "false":
         raise JobError("the Java record writer is off, and the job has no record_writer_class.")
+    if task.spec.output == "format":
+        return _Formatted(task)
     return {"text": _Text, "pickled": _Pickled, "java": _Java}[task.spec.output](task)
+
+
+def _part(task: Task) -> str:
+    return f"{'m' if task.is_map else 'r'}-{task.number:05}"
 
 
 class _Batched:
@@ -54,7 +64,7 @@ class _Batched:
         self.task = task
         self.batch: list[Any] = []
         self.size = self.records = 0
-        self.part = f"{'m' if task.is_map else 'r'}-{task.number:05}"
+        self.part = _part(task)
 
     def emit(self, key: Any, value: Any) -> None:
         raise NotImplementedError
@@ -66,7 +76,7 @@ class _Batched:
         return self.records + len(self.batch)
 
     def flush(self) -> None:
-        with self.task.report_failure_as("Writing the output failed"):
+        with self.task.report_failure_as(_WRITING):
             if self.size > RECORD_LIMIT + _BATCH:
                 raise JobError(
                     f"a record takes {self.size / MB:.0f} MB; the limit is "
@@ -168,6 +178,34 @@ class _Sample(_Pickled):
         for rank, identity in heapq.nsmallest(SAMPLE_SIZE, self.sample):
             super().emit(rank, identity)
         return super().close()
+
+
+class _Formatted:
+    def __init__(self, task: Task) -> None:
+        chosen = task.step.format
+        assert chosen
+        self.task, self.records = task, 0
+        append = partial(task.framework.write_block, _part(task) + chosen.ending)
+        self.file = io.BufferedWriter(OutputFile(append), _BATCH)
+        with task.report_failure_as(_WRITING):
+            self.writer = chosen.writer(self.file, task.conf)
+
+    def emit(self, key: Any, value: Any) -> None:
+        self.records += 1
+        try:
+            self.writer.emit(key, value)
+        except Exception:
+            with self.task.report_failure_as(_WRITING):
+                raise
+
+    def activity(self) -> int:
+        return self.records
+
+    def close(self) -> int:
+        with self.task.report_failure_as(_WRITING):
+            self.writer.close()
+            self.file.close()
+        return self.records
 
 
 class _PythonWriter:

@@ -1,7 +1,10 @@
 """What the submitter tells a task, and what a task needs from whatever runs it."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple, NoReturn, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol
+
+if TYPE_CHECKING:
+    from hadoop_lab.task.record_files import RecordFormat
 
 SPEC_PROPERTY = "hlab.step.spec"
 SPEC_FILE = "hlab-step.pickle"  # takes the property's place when the spec is large
@@ -95,7 +98,7 @@ class Spec(NamedTuple):
     options: bytes  # pickled, as values may be of the job's own classes
     properties: Mapping[str, str]
     step: bytes | None  # a pickled Step, which only loads once the job's module has
-    output: str  # "text", "pickled" for a later step, or "java" for a Java OutputFormat
+    output: str  # "text", "pickled" for a later step, the step's own "format", or "java"
     buffer_bytes: int
     environment: Mapping[str, str] = {}  # $NAME in a value is the task's own variable
     left_behind: frozenset[str] = frozenset()  # paths beside the job that were not sent
@@ -110,11 +113,12 @@ class Step(NamedTuple):
 
     factory: Any
     arguments: Mapping[str, Any] = {}  # run_task's keywords
-    records: Callable[[Any], Iterator[tuple[int, Any]]] | None = None
+    records: "Callable[[Any], Iterator[tuple[int, Any]]] | RecordFormat | None" = None
     side: Any = None
     sort_values: bool = False
     boundaries: list[bytes] | None = None  # the first key of each reducer but the first
     sampling: bool = False
+    format: "RecordFormat | None" = None  # of its output, if that is the job's and is not text
 
 
 class Framework(Protocol):

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests import forms
+from tests.jobkit import SUM, WORDS, write_job
 
 slow = pytest.mark.slow
 NOISE = random.Random(1).randbytes(3_000_000)
@@ -129,6 +130,15 @@ def test_java_streaming_and_pytest_work_from_the_users_shell(sh, tmp_path):
     (tmp_path / "up.py").write_text("import sys\nprint(sys.stdin.read().upper().strip())\n")
     sh("mapred streaming -files up.py -mapper up.py -numReduceTasks 0 -input text -output up")
     assert "TO BE OR NOT TO BE" in sh("hdfs dfs -cat 'up/part-*'").stdout
+
+
+@slow
+def test_pyarrow_is_fetched_for_every_node_when_a_job_first_needs_it(form, sh, tmp_path):
+    steps = "def steps(j): j.write(j.step(j.input, Mapper, Reducer), flow.Parquet(COLUMNS))"
+    job = write_job(tmp_path, WORDS, SUM, "COLUMNS = {'word': str, 'count': int}", steps)
+    assert "Fetching pyarrow" in sh(f"hlab run --queue default {job} text /tmp/table").stderr
+    shown = "import pyarrow.parquet as p; print(p.read_table('hdfs:///tmp/table').to_pydict())"
+    assert "'word': ['be', 'not', 'or', 'to']" in sh(f'python -c "{shown}"').stdout
 
 
 @slow

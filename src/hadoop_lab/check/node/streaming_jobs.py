@@ -16,7 +16,7 @@ from hadoop_lab.check.orders import MB, Counters, Order, add_counts
 from hadoop_lab.submit import local_files
 from hadoop_lab.submit.engine import File
 from hadoop_lab.submit.properties import MAX_SIZE, REDUCES, with_current_names
-from hadoop_lab.task import file_formats, streaming
+from hadoop_lab.task import compression, streaming
 from hadoop_lab.task.spec import TASK_COUNTERS
 
 assert sys.platform == "linux"
@@ -70,7 +70,7 @@ def _is_plain(step: Step, files: list[File]) -> bool:
     return not (
         step.classes
         or any(_HADOOPS.match(name) and name not in _HANDLED for name in step.properties)
-        or any(file_formats.is_compressed(file.name) for file in files)
+        or any(compression.is_compressed(file.name) for file in files)
         or sum(file.size for file in files) > MOST_BYTES
     )
 

@@ -7,10 +7,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
+from hadoop_lab.submit import properties
 from hadoop_lab.submit.engine import StepPlan
 from hadoop_lab.submit.local.sorting import Sorter, merged
 from hadoop_lab.submit.local_files import to_path
-from hadoop_lab.task import failure
+from hadoop_lab.task import compression, failure
 from hadoop_lab.task.forking import Reply
 from hadoop_lab.task.spec import BASENAME, Counters, JobError, Piece
 
@@ -37,6 +38,7 @@ class LocalFramework:
         self.plan, self.shuffle_folder, self.number = plan, shuffle, number
         self.pieces, self.raw_split, self._reply = pieces, b"", reply
         self.sorter = Sorter(shuffle, f"{number:06}", plan.spec.buffer_bytes)
+        self._compressors: dict[str, compression.Compressor] = {}  # by file name
         task = f"local_0001_{kind}_{number:06}"
         self.conf = {
             **site,
@@ -81,7 +83,24 @@ class LocalFramework:
             self.sorter.add(partitions, keys, records[1::2])
 
     def write_block(self, part: str, block: bytes) -> None:
-        name = f"{self.plan.spec.properties.get(BASENAME, 'part')}-{part}"
+        conf = {**self.conf, **self.plan.spec.properties}
+        name = f"{conf.get(BASENAME, 'part')}-{part}"
+        is_text = self.plan.spec.output == "text"
+        if is_text and properties.flag(conf, properties.COMPRESS, False):
+            name += (ending := properties.output_ending(conf) or "")
+            if name not in self._compressors:
+                self._end_compressed_files()
+                level = int(conf.get(compression.ZSTD_LEVEL, 3))
+                self._compressors[name] = compression.compressor(ending, level)
+            block = self._compressors[name].compress(block)
+        self._append(name, block)
+
+    def _end_compressed_files(self) -> None:
+        while self._compressors:
+            name, compressor = self._compressors.popitem()
+            self._append(name, compressor.flush())
+
+    def _append(self, name: str, block: bytes) -> None:
         with self._writing(), open(to_path(self.plan.output) / name, "ab") as file:
             file.write(block)
 
@@ -92,6 +111,7 @@ class LocalFramework:
         """Nothing times out here."""
 
     def finish(self) -> None:
+        self._end_compressed_files()
         with self._writing():
             self.sorter.spill()
 
