@@ -71,6 +71,7 @@ READERS_OF_PREFIX: dict[str, tuple[str, ...]] = {
     "mapreduce.shuffle.": ("nodemanager",),
     "mapreduce.": (),
     "mapred.": (),
+    "map.": (),
     "stream.": (),
     "pydoop.": (),
     "hlab.": (),

@@ -19,6 +19,7 @@ FILE_OF_PREFIX = {
     "dfs.": "hdfs-site",
     "mapreduce.": "mapred-site",
     "mapred.": "mapred-site",
+    "map.": "mapred-site",
     "stream.": "mapred-site",
     "pydoop.": "mapred-site",
     "hlab.": "mapred-site",
