@@ -37,10 +37,12 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(added, folder, tmp_path_factory):
-    """Started without hlab env. Its browser only notes its command line."""
+    """Started without hlab env, and with careless settings. Its browser notes its arguments."""
     elsewhere = tmp_path_factory.mktemp("elsewhere")
     (browser := elsewhere / "browser").write_text(f'#!/bin/sh\necho "$@" > "{folder}/opened"\n')
     browser.chmod(0o755)
+    (elsewhere / ".jupyter").mkdir()
+    (elsewhere / ".jupyter" / "jupyter_lab_config.py").write_text("c.ServerApp.token = ''")
     variables = {name: added.env[name] for name in ("HLAB_HOME", "HLAB_CACHE")}
     variables |= {"PATH": "/usr/bin:/bin", "HOME": str(elsewhere), "BROWSER": str(browser)}
     with notebooks.serving([*notebooks.HLAB_NOTEBOOK, folder], variables, elsewhere) as started:

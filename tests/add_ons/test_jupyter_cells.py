@@ -72,6 +72,7 @@ print(run("wordcount", "packed", D=compress).lines)""",
     "exists": 'run(__main__, "a b")',
     "unknown_option": 'run(__main__, "other", reducer=2)',
     "no_job": 'run(Words, "other")',
+    "run_task": "__main__()",
     "lock": """\
 LOCK = threading.Lock()
 def locked():
@@ -91,6 +92,8 @@ import multiprocessing
 child.join()
 from pydoop import hdfs
 print(hdfs.load(f"{folder}/a b/_SUCCESS"))""",
+    "missing_file": 'run(lambda job: open("absent.txt"), "other")',
+    "back_end": '!echo "<$MPLBACKEND>"',
     "pip": """\
 import importlib, subprocess
 subprocess.run(["hlab", "pip", "install", "tabulate"], check=True, capture_output=True)
@@ -152,13 +155,15 @@ def test_an_output_is_shown_as_text(shown):
         ("exists", "overwrite=True"),
         ("unknown_option", "--reducer=2. See: help(notebook.run)"),
         ("no_job", "pipes.Factory(Mapper, Reducer)"),
+        ("run_task", "notebook.run("),
         ("lock", "The job uses `LOCK`"),
+        ("missing_file", 'file="PATH"'),
         ("jupyters_package", "hlab pip install"),
     ],
 )
 def test_a_slip_gets_its_cure_and_none_of_the_kits_frames(shown, cell, words):
     assert words in shown[cell]
-    assert "hadoop_lab/" not in shown[cell]
+    assert not re.search("hadoop_lab/|IPython/|hlab-notebook-", shown[cell])
 
 
 def test_a_traceback_names_each_cell(shown):
@@ -169,6 +174,7 @@ def test_a_traceback_names_each_cell(shown):
 
 def test_the_kernel_has_pydoop_added_packages_and_spark(shown):
     assert {"from a fork", "b''"} <= {*shown["fork_and_hdfs"].splitlines()}
+    assert shown["back_end"].strip() == "<>"
     assert shown["pip"].endswith("7\t1\n")
     assert "yarn 100\n" in shown["spark"]
 

@@ -6,10 +6,9 @@ import tempfile
 
 import pytest
 
-from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.base.network import free_offset
 from hadoop_lab.cluster.base.waiting import wait_until
-from hadoop_lab.cluster.install import bundle
+from hadoop_lab.cluster.install import steps
 from hadoop_lab.cluster.node import web
 from tests import forms
 from tests.add_ons import notebooks
@@ -24,7 +23,7 @@ LAUNCHER = "import runpy; sys.argv = {!r}; runpy.run_path(sys.argv[0], run_name=
 
 
 def test_the_example_on_the_controller_of_ssh_hosts(cache, tmp_path):
-    bundle.ensure(Cache(add_ons=["jupyter"]))  # the machines have no route to the mirrors
+    steps.ensure(cache, "jupyter")  # the machines have no route to the mirrors
     with forms.ssh_machines(["master", "worker1"]) as machines:
         controller = forms.Controller(machines)
         inventory = machines.inventory(["worker1"], hlab_memory="3g")

@@ -14,6 +14,15 @@ import zmq
 from ipykernel import iostream, kernelapp
 from zmq.eventloop.zmqstream import ZMQStream
 
+from hadoop_lab.notebook import JobFailed
+from hadoop_lab.task import loading
+
+HOW_TO_RUN = """\
+In a notebook, pass the job to notebook.run, with its input and output:
+    from hadoop_lab import notebook
+    notebook.run(pipes.Factory(Mapper, Reducer), "INPUT", "OUTPUT")
+In the factory's place it also takes the job's __main__, main or steps function."""
+
 
 class PortlessIOPub(iostream.IOPubThread):  # type: ignore[misc]
     """Takes what forked processes print through a Unix socket, where ipykernel opens a port."""
@@ -32,7 +41,15 @@ class PortlessIOPub(iostream.IOPubThread):  # type: ignore[misc]
         return context, pipe
 
 
+def _explain(_: loading.Work) -> None:
+    raise JobFailed(HOW_TO_RUN)
+
+
 # The notebook's folder comes after the standard library, where IPython would put it but for -P.
 sys.path.insert(sys.path.index(sysconfig.get_path("purelib")), "")
+# For Matplotlib here, but not in the programs that a cell starts, which lack this back end.
+os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
+os.unsetenv("MPLBACKEND")
+loading.intercept(_explain)
 kernelapp.IOPubThread = PortlessIOPub
 kernelapp.launch_new_instance()

@@ -57,6 +57,8 @@ class JobPickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if id(value) in self._per_process:
             return getattr, self._per_process[id(value)]
+        if isinstance(value, FunctionType) and getattr(value, "__wrapped__", None) is open:
+            return getattr, (io, "open")  # IPython's own would show in tracebacks
         if isinstance(value, CodeType):
             # cloudpickle leaves out the file's name, which a traceback needs.
             make, parts = self.dispatch_table[CodeType](value)

@@ -11,7 +11,7 @@ from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 from hadoop_lab.local import testing
-from hadoop_lab.task import file_formats
+from hadoop_lab.task import compression, file_formats
 from hadoop_lab.task.spec import JobError
 from hadoop_lab.task.text import from_bytes
 
@@ -47,7 +47,7 @@ class Output(Mapping[str, bytes]):
     def lines(self) -> Iterator[str]:
         for name in filter(self.sizes.get, self.sizes):
             try:
-                chunks = file_formats.decompressed(name, self._chunks(name))
+                chunks = compression.decompressed(name, self._chunks(name))
                 rest = io.BytesIO()
                 for chunk in file_formats.only_text(chunks, b""):
                     rest.write(chunk)

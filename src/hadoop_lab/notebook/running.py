@@ -40,7 +40,8 @@ def run(
     home, words = Home(), list(map(str, paths))
     home.require_job_python()
     with tempfile.TemporaryDirectory(prefix="hlab-notebook-") as temporary:
-        counters, usually_on = Path(temporary, "counters.json"), set[str]()
+        counters = Path(str(options.get("counters") or f"{temporary}/counters.json"))
+        usually_on: set[str] = set()
         if isinstance(job, str | os.PathLike):
             words.insert(0, os.fspath(job))
         else:
@@ -48,7 +49,6 @@ def run(
 
             written = job_folder.write(job, Path(temporary, "job"), words)
             words, usually_on = [*written.arguments, *words], written.flags_usually_on
-        counters = Path(str(options.get("counters", counters)))
         flags = _flags({**options, "counters": counters}, usually_on)
         console = _follow([sys.executable, "-Pm", "hadoop_lab", "run", *words, *flags], home)
         if not (written_to := _WROTE.findall(console)):  # as after help=True

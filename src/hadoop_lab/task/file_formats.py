@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from hadoop_lab.task.compression import decompressed as decompressed  # for notebook/result.py
 from hadoop_lab.task.spec import ENCODING, JobError
 
 _UNPACK = "Unpack it, or use gzip, bzip2 or zstd"

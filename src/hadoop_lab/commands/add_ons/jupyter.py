@@ -1,4 +1,4 @@
-"""`jupyter`, with the kit's kernel and settings in front of the user's own."""
+"""`jupyter`, with the kit's kernel and settings."""
 
 import os
 from pathlib import Path
@@ -25,6 +25,8 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
         folders = [str(OWN_FILES), str(packages(home) / part / "jupyter"), os.environ.get(variable)]
         os.environ[variable] = os.pathsep.join(dict.fromkeys(filter(None, folders)))
     os.environ["JUPYTERLAB_DIR"] = str(packages(home) / "share" / "jupyter" / "lab")
+    # Many a tutorial has had ~/.jupyter listen everywhere, with no token.
+    os.environ["JUPYTER_CONFIG_DIR"] = str(home.conf.with_name("jupyter"))
     os.environ["JUPYTER_RUNTIME_DIR"] = str(home.run / "jupyter")  # its files hold the token
     for foreign in ("PYTHONPATH", "PYTHONHOME"):  # jobs do not get these either
         os.environ.pop(foreign, None)
