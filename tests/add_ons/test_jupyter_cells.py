@@ -69,6 +69,13 @@ print(notebook.run(steps, "in", "local out", local=True, is_loud=False).lines)""
     "compressed": """\
 compress = {"mapreduce.output.fileoutputformat.compress": True}
 print(run("wordcount", "packed", D=compress).lines)""",
+    "avro": """\
+def steps(job):
+    job.write(job.step(job.input, Lines), flow.Avro({"key": str, "value": int}))
+class Lines(api.Mapper):
+    def map(self, context):
+        context.emit(context.value, 1)
+notebook.run(steps, "in", "avro", local=True)""",
     "exists": 'run(__main__, "a b")',
     "unknown_option": 'run(__main__, "other", reducer=2)',
     "no_job": 'run(Words, "other")',
@@ -146,6 +153,7 @@ def test_each_task_has_its_own_random_numbers_and_only_the_files_that_it_needs(s
 def test_an_output_is_shown_as_text(shown):
     assert shown["options"].endswith("['<b>$x$</b>\\tFalse']\n")
     assert "&lt;b&gt;$x$&lt;/b&gt;" in shown["file"]
+    assert "has no lines: it is not text but an Avro file" in shown["avro"]
     assert shown["compressed"].endswith("['a\\t1', 'and\\t1', 'gull\\t1', 'the\\t2', 'tide\\t2']\n")
 
 

@@ -1,7 +1,6 @@
 """Notebooks with SSH hosts, and in Docker."""
 
 import os
-import sys
 import tempfile
 
 import pytest
@@ -12,13 +11,13 @@ from hadoop_lab.cluster.install import steps
 from hadoop_lab.cluster.node import web
 from tests import forms
 from tests.add_ons import notebooks
+from tests.cluster.forms.test_docker import AS_ON_MACOS
 from tests.cluster.node.test_guards import NOBODY, ask
-from tests.support import CHECKOUT, Lab
+from tests.support import Lab
 
 pytestmark = pytest.mark.slow
 
 GROUPED = "\n2\tboats comes out wait wind\n3\ttide\n"
-ANOTHER_SYSTEM = [sys.executable, CHECKOUT / "tests/cluster/base/another_system.py"]
 LAUNCHER = "import runpy; sys.argv = {!r}; runpy.run_path(sys.argv[0], run_name='__main__')"
 
 
@@ -80,13 +79,12 @@ def test_in_docker_other_subcommands_run_on_the_users_files(containers, tmp_path
     assert "/user/hadoop" in listed
 
 
-@pytest.mark.parametrize("system", ["darwin", "win32"])
-def test_in_docker_from_another_system(containers, tmp_path, system):
+def test_in_docker_as_on_macos(containers, tmp_path):
     (browser := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/opened\n')
     browser.chmod(0o755)
     launcher = LAUNCHER.format([str(containers.home.hadoop / "bin" / "jupyter"), "lab"])
     variables = containers.env | {"BROWSER": str(browser)}
-    with notebooks.serving([*ANOTHER_SYSTEM, system, launcher], variables, tmp_path) as server:
+    with notebooks.serving([*AS_ON_MACOS, launcher], variables, tmp_path) as server:
         url = f"http://127.0.0.1:{server.port}/api/contents/a.txt?token={server.token}"
         assert web.session().put(url, json={"type": "file", "format": "text", "content": "a"}).ok
         assert wait_until((tmp_path / "opened").exists, 20)

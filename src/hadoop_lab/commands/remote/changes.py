@@ -81,12 +81,12 @@ class Changes:
             inodes = {now[path].st_ino for path in moving & now.keys()}
             moving |= {path for path in known.keys() - now.keys() if known[path].st_ino in inodes}
             settled = {path: now[path] for path in now.keys() - moving}
-            if self._send(settled | {it: known[it] for it in moving & known.keys()}, is_live=True):
-                messages.send(self._out.write, messages.END_OF_CHANGES)
-                self._out.flush()
+            self._send(settled | {it: known[it] for it in moving & known.keys()}, is_live=True)
+            # Even after no change: on Windows, the caller sees Ctrl-C only between two reads.
+            messages.send(self._out.write, messages.END_OF_CHANGES)
+            self._out.flush()
 
-    def _send(self, after: Look, is_live: bool = False) -> bool:
-        """Tells whether there was any change."""
+    def _send(self, after: Look, is_live: bool = False) -> None:
         before, kept, write = self._known, set(after), self._out.write
         changed = [path for path in after if _state(after[path]) != _state(before.get(path))]
         # A job's mark of success comes last, and so do removals, in case this is cut short.
@@ -107,11 +107,10 @@ class Changes:
                 if file := _copy_of(path, now) if is_live else open(path, "rb"):  # noqa: SIM115
                     with file:
                         messages.send_file(write, file, now.st_size, *details)
-        gone = [path for path in sorted(before.keys() - kept) if not os.path.lexists(path)]
-        for path in gone:
-            messages.send(write, messages.GONE, b"", path, 0, 0)
+        for path in sorted(before.keys() - kept):
+            if not os.path.lexists(path):
+                messages.send(write, messages.GONE, b"", path, 0, 0)
         self._known = after
-        return bool(changed or gone)
 
 
 def _copy_of(path: str, found: os.stat_result) -> IO[bytes] | None:

@@ -17,7 +17,7 @@ from hadoop_lab import output
 from hadoop_lab.cluster.base import callers
 from hadoop_lab.commands.add_ons.jupyter import PAGES_HOST_VARIABLE, SERVERS, USUAL_PORT
 from hadoop_lab.commands.remote import messages, tools
-from hadoop_lab.commands.remote.call import Call, Client
+from hadoop_lab.commands.remote.call import CUT_SHORT, Call, Client
 from hadoop_lab.commands.remote.live import LiveMirror
 from hadoop_lab.errors import LabError
 
@@ -52,6 +52,10 @@ def run(client: Client, arguments: list[str]) -> int:
     threading.Thread(target=_serve, args=serving, daemon=True).start()
     try:
         return tools.run(call, "jupyter", [*others, f"--port={port}", *ON_THE_NODE])
+    except LabError as fault:
+        if not str(fault).startswith(CUT_SHORT):
+            raise
+        raise LabError(f"{fault}\nThe notebooks that you saved are in {Path.cwd()}") from None
     finally:
         page.unlink(missing_ok=True)
 
