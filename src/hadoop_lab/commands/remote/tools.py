@@ -28,7 +28,8 @@ def run(call: Call, tool: str, arguments: list[str]) -> int:
     if not is_pip:
         add_working_folder(call)
     words = with_files_sent(call, arguments)
-    reads_input = tool in WITH_INPUT or tool in call.client.home.plan.launchers
+    plan = call.client.home.last_plan()
+    reads_input = tool in WITH_INPUT or bool(plan and tool in plan.launchers)
     has_input = os.isatty(0) or (reads_input and not is_pip)
     return call.run([tool, *words], has_input=has_input, is_data=True)
 
