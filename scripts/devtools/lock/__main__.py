@@ -2,7 +2,7 @@ import os
 
 import click
 
-from devtools.lock import classes, conda, hadoop, properties, python
+from devtools.lock import classes, conda, engines, hadoop, properties, python
 from hadoop_lab.errors import LabError
 
 # Each needs the ones before it.
@@ -10,6 +10,8 @@ LOCKS = {
     "python": python.lock,
     "conda": conda.lock,
     "hadoop": hadoop.lock,
+    "hive": engines.lock_hive,
+    "pig": engines.lock_pig,
     "properties": properties.lock,
     "classes": classes.lock,
 }

@@ -1,8 +1,10 @@
 package hlab.master;
 
 import hlab.fs.LocalFiles;
+import hlab.jvm.Engine;
 import hlab.jvm.Private;
 import hlab.jvm.Reuse;
+import java.util.concurrent.FutureTask;
 
 /** A task in a container of its own: Hadoop's YarnChild, on the kit's local file system. */
 public final class Child {
@@ -29,8 +31,17 @@ public final class Child {
         }
       });
       Thread.currentThread().setContextClassLoader(own);
-      Shared.startAttempt();
-      main(arguments);
+      FutureTask<Void> attempt = new FutureTask<>(() -> {
+        Shared.startAttempt();
+        main(arguments);
+        return null;
+      });
+      if (Engine.find() == null) {
+        attempt.run();
+      } else {
+        new Thread(attempt, "main").start(); // it keeps a task's state in thread-local variables
+      }
+      attempt.get();
       own.release();
     }
   }

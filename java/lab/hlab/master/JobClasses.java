@@ -1,5 +1,6 @@
 package hlab.master;
 
+import hlab.jvm.Loaders;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -8,10 +9,8 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.net.URLConnection;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,6 +23,9 @@ final class JobClasses implements Closeable {
 
   /** The job's whole class path. */
   final ClassLoader all;
+
+  /** Whether any jar came with the job. */
+  final boolean hasJars;
 
   private final URLClassLoader shipped;
   // Streaming is a library, although it arrives as the job's jar.
@@ -42,17 +44,14 @@ final class JobClasses implements Closeable {
 
   JobClasses(ClassLoader all, File... own) throws IOException {
     this.all = all;
+    hasJars = Arrays.stream(own).anyMatch(File::isFile);
     shipped = finder(own);
     File tools = new File(System.getenv("HADOOP_HOME"), "share/hadoop/tools/lib");
     streaming = finder(tools.listFiles((in, name) -> name.startsWith("hadoop-streaming-")));
   }
 
   private static URLClassLoader finder(File[] entries) throws IOException {
-    List<URL> places = new ArrayList<>();
-    for (File entry : entries) {
-      places.add(entry.getCanonicalFile().toURI().toURL());
-    }
-    return new URLClassLoader(places.toArray(new URL[0]), null);
+    return Loaders.of(Arrays.asList(entries), null);
   }
 
   /** The class file, or null if the class is not the job's. */

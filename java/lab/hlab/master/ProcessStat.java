@@ -7,7 +7,7 @@ import java.nio.file.Paths;
 import org.apache.hadoop.util.SysInfoLinux;
 
 /** One reading of /proc/PID/stat. */
-final class ProcessStat {
+public final class ProcessStat {
   // Counted from the field after the program's name.
   private static final int STATE = 0;
   private static final int PARENT = 1;
@@ -26,7 +26,7 @@ final class ProcessStat {
   }
 
   /** Null if the process has ended. */
-  static ProcessStat of(String pid) {
+  public static ProcessStat of(String pid) {
     try {
       byte[] line = Files.readAllBytes(Paths.get("/proc", pid, "stat"));
       ProcessStat stat = new ProcessStat(new String(line, StandardCharsets.ISO_8859_1));
@@ -57,7 +57,7 @@ final class ProcessStat {
     return number(VIRTUAL_BYTES);
   }
 
-  long residentBytes() {
+  public long residentBytes() {
     return number(RESIDENT_PAGES) * SysInfoLinux.PAGE_SIZE;
   }
 

@@ -1,15 +1,18 @@
 package hlab.master;
 
+import hlab.jvm.Engine;
 import hlab.jvm.Private;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.LogFactory;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -18,6 +21,7 @@ import org.apache.hadoop.mapreduce.v2.app.job.Job;
 import org.apache.hadoop.mapreduce.v2.app.job.Task;
 import org.apache.hadoop.mapreduce.v2.app.job.impl.TaskImpl;
 import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /**
  * Keeps a job out of uber mode, and out of JVMs that serve again, unless sharing is known not to
@@ -63,12 +67,20 @@ public final class UberRules {
   private final JobConf conf;
   // Hadoop's uber decision and the job's committer change the application master's configuration.
   private final JobConf submitted;
+  private Configuration site;
 
   UberRules(Configuration masters) throws IOException {
     conf = (JobConf) masters;
     submitted = new JobConf(conf);
+    Engine engine = Engine.find();
+    if (engine != null) {
+      engine.forgetTasks(); // before the job's committer is made
+      // Pig hands the site's settings on as though they were the job's.
+      HdfsConfiguration.init();
+      site = new JobConf(new YarnConfiguration());
+    }
     String obstacle = obstacleInFeatures();
-    obstacle = obstacle != null ? obstacle : obstacleInCode();
+    obstacle = obstacle != null ? obstacle : engine != null ? obstacleInEngine() : obstacleInCode();
     obstacleToReuse = obstacle != null ? obstacle : obstacleInJvmWideSettings();
     obstacle = obstacle != null ? obstacle : obstacleInMaster();
     if (obstacle != null && conf.getBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, false)) {
@@ -76,9 +88,10 @@ public final class UberRules {
       conf.setBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, false);
     }
     // Hadoop's limit of one is its own launcher's, which mixes up the reducers' files.
-    String[] sources = conf.getPropertySources(MRJobConfig.JOB_UBERTASK_MAXREDUCES);
+    String most = MRJobConfig.JOB_UBERTASK_MAXREDUCES;
+    String[] sources = (site != null && !isSetByJob(most) ? site : conf).getPropertySources(most);
     if (sources == null || Arrays.asList(sources).contains("mapred-default.xml")) {
-      conf.setInt(MRJobConfig.JOB_UBERTASK_MAXREDUCES, MOST_REDUCERS);
+      conf.setInt(most, MOST_REDUCERS);
     }
   }
 
@@ -113,6 +126,11 @@ public final class UberRules {
     for (String name : NEED_A_JVM) {
       if (!conf.getTrimmed(name, "").matches("(?i)|0|-1|false")) {
         return "the job sets " + name;
+      }
+    }
+    for (Map.Entry<String, String> property : conf) {
+      if (property.getKey().startsWith(COUNTER_LIMITS) && isSetByJob(property.getKey())) {
+        return "the job sets " + property.getKey();
       }
     }
     return null;
@@ -180,6 +198,11 @@ public final class UberRules {
         .collect(Collectors.toList());
   }
 
+  /** An engine's plans are too general to follow, so only its own functions may share a JVM. */
+  private String obstacleInEngine() {
+    return classes.hasJars ? "the job ships code of its own" : null;
+  }
+
   private String obstacleInCode() throws IOException {
     // Hadoop loads these once for the JVM.
     for (Class<?> service : Arrays.asList(FileSystem.class, CompressionCodec.class)) {
@@ -200,14 +223,14 @@ public final class UberRules {
   }
 
   private boolean isSetByJob(String name) {
+    if (site != null) {
+      return !Objects.equals(conf.getRaw(name), site.getRaw(name));
+    }
     String[] sources = conf.getPropertySources(name);
     return sources == null || !(sources[0].endsWith("-default.xml") || sources[0].endsWith("-site.xml"));
   }
 
   private String obstacleIn(Map.Entry<String, String> property) {
-    if (property.getKey().startsWith(COUNTER_LIMITS)) {
-      return "the job sets " + property.getKey();
-    }
     // A job is often named after its driver, which no task runs.
     if (property.getKey().endsWith("job.name") || property.getValue().length() > LONGEST_SEARCHED) {
       return null;

@@ -1,6 +1,7 @@
 package hlab.master;
 
 import com.google.common.base.Throwables;
+import hlab.jvm.Engine;
 import hlab.jvm.Private;
 import java.io.IOException;
 import java.security.PrivilegedAction;
@@ -189,7 +190,9 @@ final class UberTask {
       LOG.info("Exception cleaning up", later);
     }
     try {
-      umbilical.fatalError(task.getTaskID(), StringUtils.stringifyException(fault));
+      // Hive says only that a TRANSFORM script has failed, and not how.
+      String printed = Engine.find() == null ? "" : Shared.lastErrors();
+      umbilical.fatalError(task.getTaskID(), StringUtils.stringifyException(fault) + printed);
     } catch (IOException | RuntimeException later) {
       LOG.warn("Could not report the failure", later);
     }

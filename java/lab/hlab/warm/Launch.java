@@ -35,6 +35,7 @@ final class Launch implements Serializable {
   final String[] arguments;
   final Map<String, String> properties = new LinkedHashMap<>();
   final Map<String, String> environment = new LinkedHashMap<>();
+  final List<File> engineJars = new ArrayList<>();
   final List<String> jobClassPath = new ArrayList<>();
 
   /** The same command, with a word before it that is empty except in {@link #prepare}. */

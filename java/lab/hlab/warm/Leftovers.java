@@ -1,8 +1,7 @@
 package hlab.warm;
 
 import hlab.jvm.Private;
-import java.nio.file.Files;
-import java.nio.file.Paths;
+import hlab.master.ProcessStat;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -91,8 +90,7 @@ final class Leftovers {
     }
   }
 
-  private static long residentMb() throws Exception {
-    String pages = Files.readAllLines(Paths.get("/proc/self/statm")).get(0).split(" ")[1];
-    return Long.parseLong(pages) * 4096 >> 20;
+  private static long residentMb() {
+    return ProcessStat.of("self").residentBytes() >> 20;
   }
 }

@@ -1,6 +1,7 @@
 package hlab.warm;
 
 import hlab.jvm.ClassPathStamp;
+import hlab.jvm.Engine;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -79,12 +80,19 @@ final class Recipe {
       }
     }
     launch.jobClassPath.add(wanted.get(0));
+    boolean isEngine = wanted.size() > end && has(new File(wanted.get(end)), Engine.SERVICE);
     for (String entry : wanted.subList(end, wanted.size())) {
+      boolean isInstalled = entry.startsWith(environment.get("HADOOP_HOME") + "/");
       for (File file : expand(folder.toPath().resolve(entry).toFile())) {
-        if (hasPlugIns(file)) {
+        if (isEngine && isInstalled) {
+          launch.engineJars.add(file.getCanonicalFile()); // a new release has another real path
+        } else if (isEngine && file.isFile()) {
+          return "it ships " + file.getName() + ", which must share a loader with its engine";
+        } else if (hasPlugIns(file)) {
           return file.getName() + " has plug-ins for Hadoop";
+        } else {
+          launch.jobClassPath.add(file.getPath());
         }
-        launch.jobClassPath.add(file.getPath());
       }
     }
     return null;
@@ -100,12 +108,17 @@ final class Recipe {
 
   /** Hadoop looks for these once, which the waiting JVM has done. */
   private static boolean hasPlugIns(File file) throws IOException {
+    return new File(file, "META-INF/services").exists()
+        || has(file, "META-INF/services/org.apache.hadoop.");
+  }
+
+  /** Whether the file is a jar with an entry whose name starts so. */
+  private static boolean has(File file, String start) throws IOException {
     if (!file.isFile()) {
-      return new File(file, "META-INF/services").exists();
+      return false;
     }
     try (ZipFile jar = new ZipFile(file)) {
-      return jar.stream()
-          .anyMatch(entry -> entry.getName().startsWith("META-INF/services/org.apache.hadoop."));
+      return jar.stream().anyMatch(entry -> entry.getName().startsWith(start));
     }
   }
 }

@@ -1,6 +1,7 @@
 package hlab.warm;
 
 import hlab.bridge.PythonProcess;
+import hlab.jvm.Loaders;
 import hlab.jvm.Reuse;
 import hlab.jvm.Surroundings;
 import hlab.master.Child;
@@ -11,7 +12,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.PrintStream;
-import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +41,7 @@ public final class WaitingJvm {
   private final Role role;
   private final PrintStream answers = new PrintStream(new FileOutputStream("/proc/self/fd/3"), true);
   private final BlockingQueue<Object> orders = new LinkedBlockingQueue<>();
+  private final EngineLoaders engines = new EngineLoaders();
 
   private WaitingJvm(Role role) throws IOException {
     this.role = role;
@@ -124,18 +125,18 @@ public final class WaitingJvm {
     return Reuse.end();
   }
 
-  private static URLClassLoader adopt(Launch launch) throws Exception {
+  private URLClassLoader adopt(Launch launch) throws Exception {
     Surroundings.setEnvironment(launch.environment);
     Surroundings.noteWorkingFolder();
     launch.properties.forEach(System::setProperty);
     Surroundings.noteTemporaryFolder();
     LogManager.resetConfiguration();
     PropertyConfigurator.configure(ClassLoader.getSystemResource(LOGGING));
-    List<URL> places = new ArrayList<>();
+    List<File> places = new ArrayList<>();
     for (String entry : launch.jobClassPath) {
-      places.add(new File(entry).getCanonicalFile().toURI().toURL());
+      places.add(new File(entry));
       System.setProperty("java.class.path", System.getProperty("java.class.path") + ":" + entry);
     }
-    return new URLClassLoader(places.toArray(new URL[0]));
+    return Loaders.of(places, engines.of(launch.engineJars));
   }
 }
