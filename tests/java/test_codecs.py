@@ -109,11 +109,13 @@ def test_streaming_writes_a_sequence_file_that_names_hadoops_class(lab, ending, 
 
 
 @pytest.fixture(scope="module")
-def hadoop_3(cache):
+def hadoop_3(cache, tmp_path_factory):
     """Runs a JDK tool on the Hadoop 3.3 client that Spark has, whose Snappy and LZ4 work."""
     steps.ensure_all(with_spark := Cache(cache.root, ["spark"]))
     (client,) = with_spark.add_on("spark").rglob("hadoop-client-api-*.jar")
-    class_path = ":".join(map(str, client.parent.glob("*.jar")))
+    conf = tmp_path_factory.mktemp("conf")
+    (conf / "core-site.xml").write_text("<configuration/>")
+    class_path = ":".join(map(str, [conf, *client.parent.glob("*.jar")]))
     return lambda tool, *words: run(
         cache.runtime / "bin" / tool, "-cp", class_path, *words, text=False
     )

@@ -29,11 +29,16 @@ def resolve(home: Home, given: str) -> str:
         raise LabError("The ResourceManager does not answer. Start it: hlab up") from None
     info = answer["scheduler"]["schedulerInfo"]
     kind = info["type"]
-    paths = list(_leaves(info.get("rootQueue", info), "root"))
-    paths = ["root.default"] if kind == "fifoScheduler" else sorted(paths)
+    leaves = dict(_leaves(info.get("rootQueue", info), "root"))
+    paths = ["root.default"] if kind == "fifoScheduler" else sorted(leaves)
     found = [path for path in paths if path in (given, f"root.{given}")]
     found = found or [path for path in paths if path.endswith(f".{given}")]
     if len(found) == 1:
+        if leaves.get(found[0], {}).get("state") == "STOPPED":
+            raise LabError(
+                f"The queue {given} is stopped. Choose another, or start it: "
+                f"hlab up -D yarn.scheduler.capacity.{found[0]}.state=RUNNING"
+            )
         return found[0] if kind == "fairScheduler" else found[0].rpartition(".")[2]
     if choices := found or [path for path in paths if f".{given}." in f".{path}"]:
         raise LabError(
@@ -44,11 +49,11 @@ def resolve(home: Home, given: str) -> str:
     )
 
 
-def _leaves(queue: dict[str, Any], path: str) -> Iterator[str]:
+def _leaves(queue: dict[str, Any], path: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """Only these take jobs."""
     children = (queue.get("queues") or queue.get("childQueues") or {}).get("queue", [])
     if not children:
-        yield path
+        yield path, queue
     for child in children:
         yield from _leaves(child, f"{path}.{child['queueName'].rpartition('.')[2]}")
 

@@ -142,6 +142,18 @@ def test_pyarrow_is_fetched_for_every_node_when_a_job_first_needs_it(form, sh, t
 
 
 @slow
+def test_the_fair_schedulers_queues_reach_the_master(form, sh):
+    scheduler = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler"
+    form.hlab("up", f"-Dyarn.resourcemanager.scheduler.class={scheduler}")
+    try:
+        queues = '<allocations><queue name="staff"/></allocations>'
+        (form.home.conf / "fair-scheduler.xml").write_text(queues)
+        sh("hlab up && yarn rmadmin -refreshQueues; hlab run --queue staff wc text in-a-queue")
+    finally:
+        form.hlab("up", "--unset=yarn.resourcemanager.scheduler.class")
+
+
+@slow
 def test_an_added_package_reaches_the_tasks_and_a_report_shows_them(form, sh, tmp_path):
     with zipfile.ZipFile(tmp_path / "shout-1-py3-none-any.whl", "w") as wheel:
         wheel.writestr("shout.py", "WORD = 'loud'\n")

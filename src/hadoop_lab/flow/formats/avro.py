@@ -112,7 +112,7 @@ def _go_to_block(stream: BinaryIO, offset: int) -> None:
     start = stream.seek(-_MARKER, io.SEEK_CUR)
     marker, seen = stream.read(_MARKER), b""
     stream.seek(max(start, offset))
-    while chunk := stream.read(_READ_AT_ONCE):
+    while chunk := stream.read(4096):  # so that going back stays within the stream's buffer
         seen = seen[1 - _MARKER :] + chunk
         if (found := seen.find(marker)) >= 0:
             stream.seek(found + _MARKER - len(seen), io.SEEK_CUR)

@@ -6,7 +6,6 @@ from datetime import date, datetime
 from itertools import chain
 from numbers import Integral, Real
 from typing import Any, get_args, get_origin
-from urllib.parse import unquote
 
 from hadoop_lab.task.failure import brief
 from hadoop_lab.task.record_files import RecordFormat
@@ -83,6 +82,8 @@ class ColumnFormat(RecordFormat):
 
     def from_folders(self, file: str, stored: Collection[str]) -> dict[str, str | None]:
         """The wanted columns that are not stored. Spark and Hive name folders after them."""
+        from urllib.parse import unquote
+
         folders = (folder.partition("=") for folder in file.split("/")[:-1])
         named = {unquote(name): unquote(value) for name, equals, value in folders if equals}
         wanted = [name for name in self.names or () if name not in stored]
