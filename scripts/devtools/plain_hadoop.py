@@ -49,8 +49,8 @@ class PlainHadoop:
                 f"{name}) main='{' '.join(it)}';;\n" for name, it in subcommands.items()
             )
             (self.hadoop / "bin" / script).write_text(
-                f"#!/bin/bash\nexport CLASSPATH={shlex.quote(':'.join(class_path))}"
-                "${HADOOP_CLASSPATH:+:$HADOOP_CLASSPATH}\n"
+                "#!/bin/bash\nexport CLASSPATH=${HADOOP_USER_CLASSPATH_FIRST:+$HADOOP_CLASSPATH:}"
+                f"{shlex.quote(':'.join(class_path))}${{HADOOP_CLASSPATH:+:$HADOOP_CLASSPATH}}\n"
                 f"case $1 in\n{cases}*) main=$1;;\nesac\nshift\n"
                 f"exec $JAVA_HOME/bin/java -Xmx1000m -Djava.net.preferIPv4Stack=true {jvm_options} "
                 f'-Djava.io.tmpdir={self.root} $main "$@"\n'

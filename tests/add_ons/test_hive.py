@@ -148,7 +148,7 @@ def test_a_script_may_make_the_small_side_of_a_join(hive, tmp_path):
         ADD FILE scripts/same.py;
         SELECT city, sum(pay) FROM staff JOIN (
           SELECT TRANSFORM (team, city) USING 'python same.py' AS team, city FROM offices
-        ) copied USING (team) GROUP BY city;
+        ) copied ON staff.team = copied.team GROUP BY city;
     """)
     assert ended.stdout == PAID
 
@@ -205,9 +205,10 @@ def test_spark_and_hive_share_their_tables(sh, hive):
 EXAMPLE = re.compile(
     r"> SELECT _FUNC_(\(.*\))(?: FROM src LIMIT 1)?;\n +('[^']*'|-?[\d.]+|true)$", re.M
 )
-# Their examples are wrong in Hive's own text, or their answers differ from run to run.
+# Their examples are wrong in Hive's own text, or their answers vary or are bytes.
 NOT_AS_DOCUMENTED = {
-    *("char", "UDFDegrees", "hex", "tan", "yearweek", "datediff", "uuid", "from_unixtime"),
+    *("char", "conv", "datediff", "hex", "tan", "UDFDegrees", "yearweek"),
+    *("uuid", "from_unixtime", "aes_decrypt"),
 }
 
 

@@ -104,7 +104,10 @@ def test_functions_in_python_java_and_piggy_bank(sh, pig, tmp_path):
 
 
 @slow
-def test_a_missing_input_is_named(sh, pig):
+def test_a_slip_and_a_missing_input_are_named(sh, pig):
+    slip = pig("teams = GRUOP staff BY team; DUMP teams;", check=False).stderr.splitlines()
+    assert [line.split()[0] for line in slip] == ["ERROR", "Details"]
+    assert "line 4" in slip[0]
     ended = pig("none = LOAD '$IN/none'; STORE none INTO '$IN/out';", check=False)
     assert ended.returncode
     assert re.search(f"Input path does not exist: .*{sh.folder}/none", ended.stderr)
@@ -136,8 +139,9 @@ def test_pigs_own_examples(added, cache, sh, pig):
     sources = engines.published(cache, "org.apache.pig:pig:0.17.0:sources")
     examples = dict(documented_examples(sources))
     assert len(examples) == 7
+    columns = (f"{call} AS answer{number}" for number, call in enumerate(examples))
     pig(f"""
-        answers = FOREACH (GROUP staff ALL) GENERATE {", ".join(examples)};
+        answers = FOREACH (GROUP staff ALL) GENERATE {", ".join(columns)};
         STORE answers INTO '$IN/answers';
     """)
     (written,) = added.read_parts(f"{sh.folder}/answers")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from devtools.bench import forms, hosts, isolation, report
+from devtools.bench import engines, forms, hosts, isolation, report
 from devtools.bench.cases import CASES, ONCE
 from devtools.bench.comparisons import GROUPS
 from devtools.bench.contender import Contender, Kit
@@ -22,6 +22,8 @@ from hadoop_lab.errors import LabError
 CONTENDERS: dict[str, Callable[[Path], Contender]] = {
     "kit": Kit,
     "kit-3": lambda root: Kit(root, "--workers=3"),
+    "kit-engines": lambda root: Kit(root, *(f"--with={name}" for name in engines.NAMES)),
+    "stock-engines": engines.StockWithEngines,
     "ssh": forms.OnHosts,
     "stock-3": lambda root: Stock(root, workers=3),
     "tuned": lambda root: Stock(root, tuned=True),
@@ -60,8 +62,8 @@ def main(
     skip: tuple[str, ...],
     chart: Path | None,
 ) -> None:
-    """Time the kit beside stock Hadoop. The groups are small, workers, commands, idle, files,
-    large, grading, transfer, daemons, hosts (needs root and sshd), docker and scale.
+    """Time the kit beside stock Hadoop. The groups are small, engines, workers, commands, idle,
+    files, large, grading, transfer, daemons, hosts (needs root and sshd), docker and scale.
     With no names, all but the last three run."""
     chosen = chosen or tuple(name for name in GROUPS if name not in ("hosts", "docker", "scale"))
     rows = [row for name, them in GROUPS.items() for row in them if {name, row.case} & set(chosen)]
@@ -89,7 +91,8 @@ def main(
 
     on_hosts = wanted & {("kit", case) for case in hosts.CASES}
     if not isolation.is_inside():
-        steps.ensure_all(Cache())
+        has_engines = any(case in engines.NAMES for _, case in wanted)
+        steps.ensure_all(Cache(add_ons=engines.NAMES if has_engines else ()))
         if on_hosts or ("ssh", "books") in wanted:
             bundle.ensure(Cache())
         # Its image and its published ports need the machine's own network.

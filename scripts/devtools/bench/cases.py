@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from devtools.bench import grading
+from devtools.bench import engines, grading
 from devtools.bench.contender import Command
 from devtools.bench.trial import Trial
 from hadoop_lab.cluster.base.cache import Cache
@@ -143,6 +143,8 @@ CASES: dict[str, Case] = {
     "mrjob": job(mrjob("frequencies"), "books", "frequencies"),
     "three-reducers": job(pydoop("count", reducers=3), "books"),
     "iteration": pagerank_iteration,
+    "hive": engines.hive_queries,
+    "pig": job(engines.pig_command, "shop", "regions"),
     "ls": shell(lambda trial: ["-ls", trial.uploaded("books")]),
     "cat": shell(lambda trial: ["-cat", f"{trial.uploaded('tiny')}/file01"]),
     "mkdir": shell(lambda trial: ["-mkdir", trial.new_path()]),

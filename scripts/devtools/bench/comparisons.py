@@ -38,6 +38,10 @@ GROUPS = {
         Comparison("mrjob, two steps", "mrjob", "stock", 6),
         Comparison("One PageRank iteration", "iteration", "stock:tiny", 15),
     ],
+    "engines": [
+        Comparison("Hive, five queries", "hive", "stock-engines", 4, kit="kit-engines"),
+        Comparison("Pig, three jobs", "pig", "stock-engines", 4, kit="kit-engines"),
+    ],
     "workers": [
         Comparison("Three workers on this machine", "books", "stock-3", 6, kit="kit-3"),
         Comparison("Idle memory with three workers", "idle-memory", "stock-3", 1, "MB", "kit-3"),

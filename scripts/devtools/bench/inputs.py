@@ -28,6 +28,7 @@ class Inputs:
             "files-1000": lambda to: self._small_files(1000, to),
             "files-2000": lambda to: self._small_files(2000, to),
             "invoices": lambda to: tables.write_invoices(self.data, 250_000_000, to),
+            "shop": self._shop,
             "gigabyte": self._gigabyte,
         }
 
@@ -65,6 +66,15 @@ class Inputs:
         for number in range(count):
             content = b"".join(lines[number * FILE_LINES : (number + 1) * FILE_LINES])
             (to / f"{number:04}.txt").write_bytes(content)
+
+    def _shop(self, to: Path) -> None:
+        """Ten thousand purchases, and a region for each store."""
+        purchases = (self.data / "purchases" / "purchases-1000.tsv").read_text().splitlines()
+        stores = sorted({line.split("\t")[2] for line in purchases})
+        regions = [f"{store}\tregion-{number % 7}" for number, store in enumerate(stores)]
+        for name, lines in {"purchases": purchases * 10, "stores": regions}.items():
+            (to / name).mkdir()
+            (to / name / "all.tsv").write_text("\n".join(lines) + "\n")
 
     def _gigabyte(self, to: Path) -> None:
         noise = random.Random(1)

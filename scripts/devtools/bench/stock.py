@@ -18,6 +18,7 @@ DAEMONS = {
     **dict.fromkeys(("namenode", "datanode", "secondarynamenode"), "hdfs"),
     **dict.fromkeys(("resourcemanager", "nodemanager"), "yarn"),
 }
+SCRIPTS = DAEMONS | {"historyserver": "mapred"}
 TUTORIAL = {
     "fs.defaultFS": "hdfs://localhost:9000",
     "yarn.nodemanager.aux-services": "mapreduce_shuffle",
@@ -96,7 +97,7 @@ class Stock(Contender):
         with (self.root / "daemons.log").open("ab") as log:
             self.running = [
                 subprocess.Popen(
-                    [DAEMONS[words[0]], *words], env=self.environment(), stdout=log, stderr=log
+                    [SCRIPTS[words[0]], *words], env=self.environment(), stdout=log, stderr=log
                 )
                 for words in self.daemons
             ]

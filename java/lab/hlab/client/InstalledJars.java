@@ -10,6 +10,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /**
  * Points an {@link Engine}'s job at the jars that the nodes have, in place of uploading them.
@@ -24,10 +25,15 @@ public final class InstalledJars extends ClientProtocolProvider {
   public ClientProtocol create(Configuration job) {
     Engine engine = Engine.find();
     if (!jars[0].isEmpty() && engine.hasMade(job)) {
-      String name = MRJobConfig.MAPREDUCE_APPLICATION_CLASSPATH;
+      boolean goFirst = engine.needsOwnLibraries(job);
+      // A container's class path has YARN's entries, and then MapReduce's.
+      String name =
+          goFirst
+              ? YarnConfiguration.YARN_APPLICATION_CLASSPATH
+              : MRJobConfig.MAPREDUCE_APPLICATION_CLASSPATH;
       List<String> entries = new ArrayList<>(Arrays.asList(job.getTrimmedStrings(name)));
       entries.removeAll(Arrays.asList(jars)); // a job may pass here twice
-      entries.addAll(engine.needsOwnLibraries(job) ? 0 : entries.size(), Arrays.asList(jars));
+      entries.addAll(goFirst ? 0 : entries.size(), Arrays.asList(jars));
       job.set(name, String.join(",", entries));
       String jobJar = "/" + new File(job.get(MRJobConfig.JAR, "")).getName();
       if (Arrays.stream(jars).anyMatch(jar -> jar.endsWith(jobJar))) {

@@ -44,7 +44,7 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
         )
         return
     if service == "beeline":
-        arguments = _with_server(home, arguments)
+        arguments = _with_server(home, _with_semicolons(arguments))
     options = [*_options(home), *engines.client_options(home)]
     main = ["hlab.hive.Quiet", MAIN_CLASSES[service]]
     engines.start(home, _class_path(home), [*options, *main, *arguments])
@@ -86,6 +86,14 @@ def _with_server(home: Home, arguments: list[str]) -> list[str]:
     has_work = not {"-e", "-f"}.isdisjoint(arguments)
     has_address = not {"-u", "-r", "--property-file"}.isdisjoint(arguments)
     return ["-u", _url(home), *arguments] if has_work and not has_address else arguments
+
+
+def _with_semicolons(arguments: list[str]) -> list[str]:
+    """Without one, beeline -e prints a prompt among the rows and waits for more."""
+    return [
+        f"{word};" if before == "-e" and not re.search(r"\A\s*!|;\s*\Z", word) else word
+        for before, word in zip(["", *arguments], arguments, strict=False)
+    ]
 
 
 def _storage(home: Home) -> Path:

@@ -1,0 +1,53 @@
+"""Hive and Pig: the cases, and each set up on stock Hadoop as its manual says."""
+
+import shlex
+from pathlib import Path
+
+from devtools.bench.contender import Command
+from devtools.bench.stock import Stock
+from devtools.bench.trial import Trial
+from hadoop_lab.cluster.base.cache import LAB_JAR
+
+NAMES = ("hive", "pig")
+JOBS = Path(__file__).with_name("jobs")
+
+
+class StockWithEngines(Stock):
+    """It has a history server, for which Pig would wait minutes after each job."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        self.daemons.append(["historyserver"])
+        cache = self.plain.cache
+        hive, pig = (cache.add_on(name) for name in NAMES)
+        # The manual's embedded Derby, in a folder that does not depend on where hive is typed.
+        metastore = f"javax.jdo.option.ConnectionURL=jdbc:derby:{root}/metastore_db"
+        options = [metastore, "hive.metastore.schema.verification=false"]
+        self._write_script(
+            "hive",
+            {"HADOOP_CLASSPATH": f"{hive}/lib/*", "HADOOP_USER_CLASSPATH_FIRST": "true"},
+            ["org.apache.hadoop.hive.cli.CliDriver", *(f"--hiveconf={it}" for it in options)],
+        )
+        self._write_script("pig", {"HADOOP_CLASSPATH": f"{pig}/lib/*"}, ["org.apache.pig.Main"])
+        # In place of schematool, whose SQL is not among Hive's jars.
+        tools = f"HADOOP_CLASSPATH={hive}/*:{hive}/lib/*:{cache.java / LAB_JAR}"
+        self.run(["env", "-C", root, tools, "hadoop", "hlab.hive.Database", "create", root])
+
+    def _write_script(self, name: str, variables: dict[str, str], words: list[str]) -> None:
+        assignments = (f"{variable}={value}" for variable, value in variables.items())
+        command = shlex.join(["env", "-C", str(self.root), *assignments, "hadoop", *words])
+        (script := self.hadoop / "bin" / name).write_text(f'#!/bin/bash\nexec {command} "$@"\n')
+        script.chmod(0o755)
+
+
+def hive_queries(trial: Trial) -> float:
+    trial.uploaded("shop")
+    trial.cluster.run(["hive", "-f", JOBS / "tables.sql"])
+    rows = trial.inputs.folder / "rows"
+    seconds = trial.seconds_for(["bash", "-c", 'hive -f "$0" > "$1"', JOBS / "queries.sql", rows])
+    trial.note_records("shop queries", [rows])
+    return seconds
+
+
+def pig_command(trial: Trial, source: str, target: str) -> Command:
+    return ["pig", "-param", f"IN={source}", "-param", f"OUT={target}", JOBS / "regions.pig"]
