@@ -123,7 +123,8 @@ class Machines:
         access = {
             "ansible_ssh_private_key_file": str(self.folder / "key"),
             "ansible_ssh_common_args": f"-o UserKnownHostsFile={self.folder}/known_hosts "
-            "-o ServerAliveInterval=2",
+            # Or two sets of machines, whose names are the same, would share their connections.
+            f"-o ControlPath={self.folder}/ssh-%r-%h -o ServerAliveInterval=2",
         }
         groups = {"master": hosts(["master"]), "workers": hosts(workers)}
         file = self.folder / "inventory.json"
