@@ -154,6 +154,16 @@ def test_a_script_may_make_the_small_side_of_a_join(hive, tmp_path):
 
 
 @slow
+def test_beeline_joins_tables_that_would_not_fit_its_heap(added, sh, hive):
+    rows = "".join(f"{number},town\n" for number in range(600_000))
+    added.hdfs.write(f"{sh.folder}/offices/more.csv", rows.encode())
+    hive("")
+    query = "SELECT count(*) FROM offices a JOIN offices b USING (team)"
+    ended = sh(f"beeline -u {url(added, hive.database)} --outputformat=csv2 -e '{query}'")
+    assert ended.stdout.split()[-1] == "600002"
+
+
+@slow
 def test_a_function_of_ones_own_starts_afresh_in_each_task(sh, hive, tmp_path):
     source = """public class Next extends org.apache.hadoop.hive.ql.exec.UDF {
         static int calls;
