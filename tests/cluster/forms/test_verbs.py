@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from hadoop_lab.cluster.install import add_ons
 from tests import forms
 from tests.jobkit import SUM, WORDS, write_job
 
@@ -133,10 +135,17 @@ def test_java_streaming_and_pytest_work_from_the_users_shell(sh, tmp_path):
 
 
 @slow
-def test_pyarrow_is_fetched_for_every_node_when_a_job_first_needs_it(form, sh, tmp_path):
+def test_pyarrow_is_fetched_for_every_node_when_a_job_first_needs_it(form, sh, cache, tmp_path):
+    # These nodes have no network, so a folder stands for the index.
+    add_ons.fetch(cache, "pyarrow")
+    shutil.copy(*cache.add_on_wheels("pyarrow").glob("*.whl"), tmp_path)
+    keep = "import shutil, sys; print(shutil.copy(sys.argv[1], sys.prefix + '/../tmp'))"
+    wheel = sh(f'python -c "{keep}" pyarrow-*.whl; rm pyarrow-*.whl').stdout.strip()
+    index = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": Path(wheel).parent.as_uri()}
     steps = "def steps(j): j.write(j.step(j.input, Mapper, Reducer), flow.Parquet(COLUMNS))"
     job = write_job(tmp_path, WORDS, SUM, "COLUMNS = {'word': str, 'count': int}", steps)
-    assert "Fetching pyarrow" in sh(f"hlab run --queue default {job} text /tmp/table").stderr
+    said = sh(f"hlab run --queue default {job} text /tmp/table", env=index).stderr
+    assert "Fetching pyarrow" in said
     shown = "import pyarrow.parquet as p; print(p.read_table('hdfs:///tmp/table').to_pydict())"
     assert "'word': ['be', 'not', 'or', 'to']" in sh(f'python -c "{shown}"').stdout
 

@@ -36,6 +36,9 @@ def run(call: Call, settings: str, *given: str) -> int:
         counters_file=request.counters_file and call.send(request.counters_file),
     )
     call.variables |= {name: os.environ[name] for name in os.environ.keys() & {"PYTHONBREAKPOINT"}}
+    # The job may fetch pyarrow, from the user's mirror.
+    pips = {name: text for name, text in os.environ.items() if name.startswith("PIP_")}
+    call.variables |= {name: text for name, text in pips.items() if not os.path.isabs(text)}
     return call.run(
         ["python", *SUBMITTER, json.dumps(inside._asdict()), *words],
         needs_cluster=not (request.local or request.show_help or request.pretend),
