@@ -144,6 +144,7 @@ CASES: dict[str, Case] = {
     "three-reducers": job(pydoop("count", reducers=3), "books"),
     "iteration": pagerank_iteration,
     "hive": engines.hive_queries,
+    "spark": job(engines.spark_command, "books"),
     "pig": job(engines.pig_command, "shop", "regions"),
     "ls": shell(lambda trial: ["-ls", trial.uploaded("books")]),
     "cat": shell(lambda trial: ["-cat", f"{trial.uploaded('tiny')}/file01"]),

@@ -41,6 +41,7 @@ GROUPS = {
     "engines": [
         Comparison("Hive, five queries", "hive", "stock-engines", 4, kit="kit-engines"),
         Comparison("Pig, three jobs", "pig", "stock-engines", 4, kit="kit-engines"),
+        Comparison("spark-submit, three books", "spark", "stock-engines", 2, kit="kit-engines"),
     ],
     "workers": [
         Comparison("Three workers on this machine", "books", "stock-3", 6, kit="kit-3"),

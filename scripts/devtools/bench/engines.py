@@ -1,4 +1,4 @@
-"""Hive and Pig: the cases, and each set up on stock Hadoop as its manual says."""
+"""Hive, Pig and Spark: the cases, and each set up on stock Hadoop as its manual says."""
 
 import shlex
 from pathlib import Path
@@ -6,9 +6,9 @@ from pathlib import Path
 from devtools.bench.contender import Command
 from devtools.bench.stock import Stock
 from devtools.bench.trial import Trial
-from hadoop_lab.cluster.base.cache import LAB_JAR
+from hadoop_lab.cluster.base.cache import LAB_JAR, Cache
 
-NAMES = ("hive", "pig")
+NAMES = ("hive", "pig", "spark")
 JOBS = Path(__file__).with_name("jobs")
 
 
@@ -16,10 +16,11 @@ class StockWithEngines(Stock):
     """It has a history server, for which Pig would wait minutes after each job."""
 
     def __init__(self, root: Path) -> None:
+        self.spark_home = Cache().add_on("spark") / "python" / "pyspark"
         super().__init__(root)
         self.daemons.append(["historyserver"])
         cache = self.plain.cache
-        hive, pig = (cache.add_on(name) for name in NAMES)
+        hive, pig = cache.add_on("hive"), cache.add_on("pig")
         # The manual's embedded Derby, in a folder that does not depend on where hive is typed.
         metastore = f"javax.jdo.option.ConnectionURL=jdbc:derby:{root}/metastore_db"
         options = [metastore, "hive.metastore.schema.verification=false"]
@@ -29,9 +30,15 @@ class StockWithEngines(Stock):
             ["org.apache.hadoop.hive.cli.CliDriver", *(f"--hiveconf={it}" for it in options)],
         )
         self._write_script("pig", {"HADOOP_CLASSPATH": f"{pig}/lib/*"}, ["org.apache.pig.Main"])
+        (self.hadoop / "bin" / "spark-submit").symlink_to(self.spark_home / "bin" / "spark-submit")
         # In place of schematool, whose SQL is not among Hive's jars.
         tools = f"HADOOP_CLASSPATH={hive}/*:{hive}/lib/*:{cache.java / LAB_JAR}"
         self.run(["env", "-C", root, tools, "hadoop", "hlab.hive.Database", "create", root])
+
+    def environment(self) -> dict[str, str]:
+        python = self.plain.cache.runtime / "bin" / "python"
+        spark = {"SPARK_HOME": str(self.spark_home), "PYSPARK_PYTHON": str(python)}
+        return super().environment() | spark
 
     def _write_script(self, name: str, variables: dict[str, str], words: list[str]) -> None:
         assignments = (f"{variable}={value}" for variable, value in variables.items())
@@ -51,3 +58,7 @@ def hive_queries(trial: Trial) -> float:
 
 def pig_command(trial: Trial, source: str, target: str) -> Command:
     return ["pig", "-param", f"IN={source}", "-param", f"OUT={target}", JOBS / "regions.pig"]
+
+
+def spark_command(trial: Trial, source: str, target: str) -> Command:
+    return ["spark-submit", "--master", "yarn", JOBS / "count_spark.py", source, target]
