@@ -24,6 +24,7 @@ class StockWithEngines(Stock):
         # The manual's embedded Derby, in a folder that does not depend on where hive is typed.
         metastore = f"javax.jdo.option.ConnectionURL=jdbc:derby:{root}/metastore_db"
         options = [metastore, "hive.metastore.schema.verification=false"]
+        options.append("hive.async.log.enabled=false")  # its jar is not in the lock
         self._write_script(
             "hive",
             {"HADOOP_CLASSPATH": f"{hive}/lib/*", "HADOOP_USER_CLASSPATH_FIRST": "true"},
