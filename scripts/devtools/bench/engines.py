@@ -10,6 +10,12 @@ from hadoop_lab.cluster.base.cache import LAB_JAR, Cache
 
 NAMES = ("hive", "pig", "spark")
 JOBS = Path(__file__).with_name("jobs")
+# The metastore is the manual's: Derby, in the working folder. Its schema holds no version, and the
+# jar for asynchronous logs is not in the lock.
+HIVE_SITE = """<configuration>
+<property><name>hive.metastore.schema.verification</name><value>false</value></property>
+<property><name>hive.async.log.enabled</name><value>false</value></property>
+</configuration>"""
 
 
 class StockWithEngines(Stock):
@@ -21,14 +27,11 @@ class StockWithEngines(Stock):
         self.daemons.append(["historyserver"])
         cache = self.plain.cache
         hive, pig = cache.add_on("hive"), cache.add_on("pig")
-        # The manual's embedded Derby, in a folder that does not depend on where hive is typed.
-        metastore = f"javax.jdo.option.ConnectionURL=jdbc:derby:{root}/metastore_db"
-        options = [metastore, "hive.metastore.schema.verification=false"]
-        options.append("hive.async.log.enabled=false")  # its jar is not in the lock
+        (self.plain.conf / "hive-site.xml").write_text(HIVE_SITE)
         self._write_script(
             "hive",
             {"HADOOP_CLASSPATH": f"{hive}/lib/*", "HADOOP_USER_CLASSPATH_FIRST": "true"},
-            ["org.apache.hadoop.hive.cli.CliDriver", *(f"--hiveconf={it}" for it in options)],
+            ["org.apache.hadoop.hive.cli.CliDriver"],
         )
         self._write_script("pig", {"HADOOP_CLASSPATH": f"{pig}/lib/*"}, ["org.apache.pig.Main"])
         (self.hadoop / "bin" / "spark-submit").symlink_to(self.spark_home / "bin" / "spark-submit")
