@@ -19,6 +19,25 @@ from tests.jobkit import SUM, WORDS, write_job
 slow = pytest.mark.slow
 NOISE = random.Random(1).randbytes(3_000_000)
 COUNTS = "be\t2\nnot\t1\nor\t1\nto\t2\n"
+WAITS = """
+import time
+from pydoop.mapreduce import api, pipes
+
+class Waits(api.Mapper):
+    def map(self, context):
+        time.sleep(300)
+
+def __main__():
+    pipes.run_task(pipes.Factory(Waits))
+"""
+VISIT = """
+import sys
+from hadoop_lab.cluster.base.waiting import wait_until
+from hadoop_lab.cluster.node.web import session
+
+page = lambda: session().get(sys.argv[1], headers={"Accept": "application/json"}).text
+print(page() if wait_until(lambda: page().startswith('{"info"'), 40, 0.3) else "")
+"""
 
 
 @pytest.fixture(scope="module", params=forms.NAMES)
@@ -60,6 +79,19 @@ def test_a_job_runs_on_the_cluster_and_locally(sh, tmp_path):
     sh("hlab new mine; hlab run mine text counts; hlab run --local mine my*.txt here")
     assert sh("hdfs dfs -cat 'counts/part-*'").stdout == COUNTS
     assert (tmp_path / "here" / "part-r-00000").read_text() == COUNTS
+
+
+def test_a_running_jobs_link_leads_to_its_own_page(form, tmp_path):
+    (tmp_path / "waits.py").write_text(WAITS)
+    command = form.command("hlab", "run", "waits.py", "text", "never")
+    options = {"cwd": tmp_path, "env": form.env, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **options) as job:
+        try:
+            name = next(it for line in job.stderr for it in re.findall(r"application_\w+", line))
+            page = f"{status(form)['pages']['resourcemanager']}/proxy/{name}/ws/v1/mapreduce/info"
+            assert name in form.run(sys.executable, "-c", VISIT, page).stdout
+        finally:
+            job.terminate()
 
 
 def test_a_log_can_be_followed(form):

@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
@@ -50,7 +51,7 @@ final class Pages {
     BindException taken = new BindException("No port in " + ports);
     for (int port : ports) {
       try {
-        return new ServerSocket(port);
+        return new ServerSocket(port, 0, InetAddress.getLocalHost()); // the proxy may be elsewhere
       } catch (BindException fault) {
         taken = fault;
       }
