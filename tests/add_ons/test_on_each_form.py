@@ -29,7 +29,7 @@ session = requests.Session()
 session.trust_env = False
 for _ in range(100):
     app = session.get(f"{sys.argv[1]}/ws/v1/cluster/apps/{sys.argv[2]}").json()["app"]
-    if app["state"] == "FINISHED":
+    if app["state"] == "FINISHED" and session.get(app["trackingUrl"]).ok:
         break
     time.sleep(0.3)
 print(session.get(app["trackingUrl"]).text)

@@ -84,9 +84,9 @@ def test_a_job_runs_on_yarn_with_guarded_ports_and_a_link_that_lasts(added, sh, 
         job.communicate()
     assert job.returncode == 0 and counts(added, sh) == COUNTS
     assert wait_until(lambda: application(added, name)["state"] == "FINISHED", 30)
-    after = linked_page(added, name)
-    assert after.url.startswith(added.home.url("sparkhistory"))
-    assert "count - Spark Jobs" in after.text
+    assert linked_page(added, name).url.startswith(added.home.url("sparkhistory"))
+    # The history server looks for new logs every two seconds.
+    assert wait_until(lambda: "count - Spark Jobs" in linked_page(added, name).text, 20, 0.5)
     assert list(tmp_path.iterdir()) == [tmp_path / "count.py"]
 
 
