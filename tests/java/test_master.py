@@ -215,11 +215,15 @@ def test_jvms_serve_job_after_job_and_none_sees_anything_of_another(probe):
         probe.run(IN_CONTAINERS, *SPREAD)
         assert lines_of(probe.parts) == expected(shipped=f"[{cargo}]")
         assert probe.counter("HDFS: Number of bytes written") == sum(map(len, probe.parts))
-        assert wait_until(lambda: probe.logs().count("printed by a task") == 2, seconds=60)
+        wait_until(lambda: probe.logs().count("printed by a task") == 2, seconds=60)
+        assert probe.logs().count("printed by a task") == 2, probe.logs()
         assert set(re.findall(r"attempt(_\d+_\d+)_", probe.logs())) == {probe.application[11:]}
         return probe.jvms
 
-    first, second = run("first"), run("cargo")
+    try:
+        first, second = run("first"), run("cargo")
+    finally:
+        (probe.build / "shipped.txt").write_text("cargo")  # as the other tests expect it
     assert len(first) == len(second) == 6
     assert first[0] == second[0]
     assert set(first[1:]) & set(second[1:])

@@ -44,7 +44,7 @@ def test_a_bad_or_unwanted_snapshot_changes_nothing(own, snapshot, tmp_path):
 
     pid, whole = own.daemon_pid("namenode"), snapshot.read_bytes()
     assert "add --yes" in refusal(snapshot)
-    assert "format 2, from a newer" in refusal(altered(snapshot, tmp_path, format=2), "--yes")
+    assert "format 3, from a newer" in refusal(altered(snapshot, tmp_path, format=3), "--yes")
     escaping = altered(snapshot, tmp_path, {"namenode/current/../../../out": b""})
     assert "it holds" in refusal(escaping, "--yes")
     pool = {"namenode/current/VERSION": b"blockpoolID=../../out\n"}

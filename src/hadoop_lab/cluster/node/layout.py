@@ -104,11 +104,10 @@ def tools(home: Home) -> list[files.Entry]:
 
 
 def _class_path_jar(home: Home) -> files.Entry:
-    links = sorted(_links(home))
-    jars = [it for folder in JAR_FOLDERS for it in links if it.parent == home.share / folder]
-    named = "Class-Path: ../etc/hadoop/" + "".join(
-        f" ../{it.relative_to(home.hadoop)}" for it in jars
-    )
+    links = sorted(_links(home).items())
+    # By their real paths, as Java names the class path's own: Pydoop adds the same jars again.
+    jars = [jar for part in JAR_FOLDERS for it, jar in links if it.parent == home.share / part]
+    named = " ".join(["Class-Path: ../etc/hadoop/", *(jar.as_uri() for jar in jars)])
     # A manifest's lines are short, and go on after a space.
     manifest = "\n ".join(named[start : start + 70] for start in range(0, len(named), 70)) + "\n"
     with zipfile.ZipFile(content := io.BytesIO(), "w") as jar:
