@@ -30,7 +30,8 @@ final class Spare {
   private static final Log LOG = LogFactory.getLog(Spare.class);
   // As in YARN's wrapper, the status goes to a file, for a NodeManager that has restarted.
   private static final String WRAPPER =
-      "(echo $BASHPID; exec setsid \"$@\" 3>&1 >>../stdout 2>>../stderr); status=$?\n"
+      // The files are opened before the pid is told, since they may be renamed from then on.
+      "(exec 3>&1 >>../stdout 2>>../stderr; echo $BASHPID >&3; exec setsid \"$@\"); status=$?\n"
           + "if file=$(cat \"$0/" + STATUS_FILE + "\" 2>/dev/null); then\n"
           + "  echo $status >\"$file.tmp\" && mv -f \"$file.tmp\" \"$file\"\n"
           + "fi\n"
