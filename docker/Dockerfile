@@ -2,6 +2,8 @@
 #   docker build --platform linux/amd64 -f docker/Dockerfile -t hadoop-lab .
 # Behind a proxy that has its own certificate authority, give a BASE that trusts it.
 ARG BASE=debian:bookworm-slim
+# The release of Hadoop: 2 or 3.
+ARG HADOOP=2
 
 FROM --platform=linux/amd64 ${BASE} AS base
 RUN apt-get update \
@@ -26,13 +28,16 @@ RUN sed -Ei '/^(contourpy|fonttools|kiwisolver|matplotlib|numpy|pillow)==/,/[^\\
 # hlab adds a folder "seed", with what its own cache already holds. The steps verify all of it.
 COPY --chown=hadoop:hadoop locks/pydoop.txt seed* /opt/lab/cache/
 COPY locks/*.json locks/*.txt locks/
+COPY locks/hadoop2 locks/hadoop2
+COPY locks/hadoop3 locks/hadoop3
 COPY src/hadoop_lab/__init__.py src/hadoop_lab/assets.py src/hadoop_lab/errors.py \
      src/hadoop_lab/output.py src/hadoop_lab/
 COPY src/hadoop_lab/task/compiled src/hadoop_lab/task/compiled
 COPY src/hadoop_lab/cluster/base src/hadoop_lab/cluster/base
 COPY src/hadoop_lab/cluster/install src/hadoop_lab/cluster/install
-ENV INSTALL="import sys; from hadoop_lab.cluster.install import steps; \
-[steps.ensure(steps.Cache(), name) for name in sys.argv[1:]]"
+ARG HADOOP
+ENV HLAB_HADOOP=$HADOOP INSTALL="import os, sys; from hadoop_lab.cluster.install import steps; \
+[steps.ensure(steps.Cache(release=os.environ['HLAB_HADOOP']), name) for name in sys.argv[1:]]"
 RUN python -c "$INSTALL" runtime jars wheels packages \
  && cd /opt/lab/cache/runtime-* && rm -rf src.zip demo sample
 
@@ -59,7 +64,7 @@ COPY ansible ansible
 COPY docker docker
 COPY src src
 # The build may share the host's network, and so gets ports of its own. Each start plans afresh.
-RUN ansible-playbook --skip-tags start -e hlab_port_offset=14321 ansible/site.yml \
+RUN ansible-playbook --skip-tags start -e hlab_port_offset=14321 -e hlab_hadoop="$HLAB_HADOOP" ansible/site.yml \
  && : > "$HLAB_HOME/hadoop-lab.json" \
  && mkdir -pm 700 "$HLAB_HOME/hdfs" /tmp/made/cache \
  && cp -a /opt/lab/cache/java-* /tmp/made/cache \
@@ -67,15 +72,16 @@ RUN ansible-playbook --skip-tags start -e hlab_port_offset=14321 ansible/site.ym
  && "$HLAB_HOME/runtime/bin/python" -m compileall -q -s /tmp/made -p /opt/lab /tmp/made/kit/src
 
 FROM base
+ARG HADOOP
 COPY --from=trimmed --chown=hadoop:hadoop /opt/lab/cache /opt/lab/cache
 COPY --from=added --chown=hadoop:hadoop /tmp/made /opt/lab/cache
 ENV HADOOP_HOME=$HLAB_HOME/hadoop JAVA_HOME=$HLAB_HOME/runtime/jdk
 ENV HADOOP_CONF_DIR=$HADOOP_HOME/etc/hadoop HDFSCLI_CONFIG=$HADOOP_HOME/etc/hdfscli.cfg \
     PATH=$HADOOP_HOME/bin:$HADOOP_HOME/sbin:$JAVA_HOME/bin:$HLAB_HOME/python/bin:$PATH:$HLAB_HOME/kit/bin \
-    PYTHONHASHSEED=0 HLAB_IN_CONTAINER=1
+    PYTHONHASHSEED=0 HLAB_IN_CONTAINER=1 HLAB_HADOOP=$HADOOP
 USER hadoop
 WORKDIR /home/hadoop
-EXPOSE 8042 8088 19888 50070 50075 50090
+EXPOSE 8042 8088 9864 9868 9870 19888 50070 50075 50090
 HEALTHCHECK --interval=10s --start-period=3m CMD ["python", "-Im", "hadoop_lab.cluster.forms.docker.readiness"]
 ENTRYPOINT ["tini", "--", "python", "-Im", "hadoop_lab.cluster.forms.docker.entrypoint"]
 CMD ["node"]

@@ -12,6 +12,7 @@ x-container: &container
   environment:
     HLAB_WORKERS: "2"
     HLAB_MEMORY: ${HLAB_MEMORY:-}
+    HLAB_CONFIRM: ${HLAB_CONFIRM:-}
   cap_drop: [ALL]
   security_opt: [no-new-privileges]
   stop_grace_period: 1m
@@ -28,6 +29,7 @@ services:
       network: host
       args:
         - BASE=${HLAB_BASE_IMAGE:-debian:bookworm-slim}
+        - HADOOP=${HLAB_HADOOP:-2}
         - http_proxy
         - https_proxy
         - no_proxy
@@ -65,6 +67,10 @@ services:
       - 127.0.0.1:8042:8042
       - 127.0.0.1:8045:8045
       - 127.0.0.1:8088:8088
+      - 127.0.0.1:9864:9864
+      - 127.0.0.1:9868:9868
+      - 127.0.0.1:9870:9870
+      - 127.0.0.1:9874:9874
       - 127.0.0.1:19888:19888
       - 127.0.0.1:50070:50070
       - 127.0.0.1:50075:50075

@@ -4,6 +4,7 @@ import tempfile
 
 import pytest
 
+from devtools import release
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.base.digests import fingerprint
 from hadoop_lab.cluster.base.network import free_offset
@@ -58,7 +59,7 @@ def shared_data():
 @pytest.fixture(scope="session")
 def cache():
     """The user's cache, filled."""
-    filled = Cache()
+    filled = Cache(release=release.CHOSEN)
     steps.ensure_all(filled)
     return filled
 
@@ -66,8 +67,8 @@ def cache():
 @pytest.fixture(scope="session")
 def installed():
     """An HLAB_HOME whose daemons never start, for --local. It is kept for the next run."""
-    root = Cache().root / f"test-home-{fingerprint(str(CHECKOUT))}"
-    return Lab(testing.install(Home(root), NEVER_USED_OFFSET).root)
+    root = Cache().root / f"test-home-{fingerprint(str(CHECKOUT), release.CHOSEN)}"
+    return Lab(testing.install(Home(root), NEVER_USED_OFFSET, release.CHOSEN).root)
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from devtools import docker_engine
+from devtools import docker_engine, release
 from devtools.machines import CONTROLLER, Machines
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.base.network import free_offset
@@ -38,7 +38,9 @@ class Controller(Lab):
 def ssh_machines(names):
     if os.geteuid() or not os.path.exists("/usr/sbin/sshd"):
         lacks("root and sshd")
-    bundle.ensure(Cache())  # the machines have no route to the package mirrors
+    bundle.ensure(
+        Cache(release=release.CHOSEN)
+    )  # the machines have no route to the package mirrors
     with (
         tempfile.TemporaryDirectory(prefix="hlab-hosts-") as folder,
         Machines(Path(folder), names) as made,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from devtools import release
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.plan.home import Home
 
@@ -62,6 +63,8 @@ class Lab:
         return run(*self.command(*arguments), env=self.env | (env or {}), **options)
 
     def hlab(self, *arguments, **options):
+        if arguments[:1] == ("up",) and not self.home.plan_file.exists():
+            arguments = ("up", *release.OPTIONS, *arguments[1:])
         return self.run(sys.executable, "-m", "hadoop_lab", *arguments, **options)
 
     def shell(self, folder, **variables):

@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
+from devtools import release
 from hadoop_lab import assets
 from hadoop_lab.cluster.base import programs
 from hadoop_lab.cluster.base.cache import Cache
@@ -128,6 +129,7 @@ class Machines:
         }
         groups = {"master": hosts(["master"]), "workers": hosts(workers)}
         file = self.folder / "inventory.json"
+        access |= {"hlab_hadoop": release.CHOSEN} if release.OPTIONS else {}
         file.write_text(json.dumps({"all": {"vars": access | variables, "children": groups}}))
         return file
 

@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 from xml.etree import ElementTree
 
+from devtools import release
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.node import layout
 from hadoop_lab.cluster.plan import properties
@@ -21,9 +22,9 @@ log4j.appender.console.layout=org.apache.log4j.SimpleLayout
 
 class PlainHadoop:
     def __init__(self, root: Path, jvm_options: str) -> None:
-        self.root, self.hadoop, self.cache = root, root / "hadoop", Cache()
+        self.root, self.hadoop, self.cache = root, root / "hadoop", Cache(release=release.CHOSEN)
         self.conf, self.share = self.hadoop / "etc" / "hadoop", self.hadoop / "share" / "hadoop"
-        jars = layout.jar_links(self.cache.jars, self.share)
+        jars = layout.jar_links(self.cache.jars, self.share, self.cache.release)
         for link, jar in jars.items():
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(jar)

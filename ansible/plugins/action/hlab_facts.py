@@ -16,6 +16,7 @@ SETTINGS = {
     "users": "raw",
     "allow": "raw",
     "with": "raw",
+    "hadoop": "raw",
 }
 PLACES = ("address", "home", "cache")
 VARIABLES = sorted(f"hlab_{name}" for name in (*SETTINGS, *PLACES, "confirm", "python"))
@@ -96,15 +97,14 @@ class ActionModule(Action):
         return {**look, **self._installed(facts)}
 
     def _installed(self, facts: Json) -> Json:
-        """The words that start a Python with this release in it, and whether the host lacks any."""
+        """The words that start a Python with this release in it, and what the host has built."""
         setup, cache = self.setup, facts["cache"]
         if self.is_controller:
-            return {"kit_python": setup["python"] * setup["has_hlab"], "needs_bundle": False}
+            return {"kit_python": setup["python"] * setup["has_hlab"], "built": []}
         runtime, kit = (f"{cache}/{setup['installed'][it]}" for it in ("runtime", "kit"))
         python = ["env", f"PYTHONPATH={kit}", f"{runtime}/bin/python", "-s"]
         try:
             said = self.run_on_host([*python, "-BPm", "hadoop_lab.cluster.install.verify", cache])
         except Fault:
-            return {"kit_python": [], "needs_bundle": True}
-        is_whole = said.split()[-1:] == ["whole"]
-        return {"kit_python": python, "needs_bundle": not is_whole, "add_ons": said.split()[:-1]}
+            return {"kit_python": [], "built": []}
+        return {"kit_python": python, "built": said.splitlines()}

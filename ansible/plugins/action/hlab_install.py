@@ -13,7 +13,7 @@ class ActionModule(Action):
         cache = node["facts"]["cache"]
         if self.is_controller:
             given = {"root": cache, "with_bundle": bundle["is_needed"], "check": self.check}
-            given["add_ons"] = node["shown"]["add_ons"]
+            given.update(add_ons=node["shown"]["add_ons"], release=node["shown"]["hadoop"])
             done = self.ask(self.setup["python"], "install", **given)
             self.keep("bundle", {**bundle, "file": done["bundle"]})
             return {"changed": bool(done["installed"]), "installed": done["installed"]}

@@ -20,6 +20,7 @@ class ActionModule(Action):
         if misuse := dict.fromkeys(fault for it in looks.values() for fault in it["misuse"]):
             raise Fault("\n".join(misuse))
         given = {"entries": list(setup["hosts"].values()), "has_inventory": setup["has_inventory"]}
+        given["is_confirmed"] = str(variables.get("hlab_confirm")).lower() in ("y", "yes", "true")
         plan = self.ask(setup["python"], "plan", looks=looks, **given)
         if "moves" in plan:
             for name, folders in plan["moves"].items():

@@ -34,6 +34,9 @@ options:
   with:
     description: A list of add-ons.
     type: raw
+  hadoop:
+    description: The release of Hadoop.
+    type: raw
 """
 
 EXAMPLES = """

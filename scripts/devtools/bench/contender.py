@@ -5,6 +5,7 @@ import sys
 from abc import ABC, abstractmethod
 from pathlib import Path
 
+from devtools import release
 from hadoop_lab.cluster.base import programs
 from hadoop_lab.cluster.base.processes import cluster_pids
 from hadoop_lab.cluster.plan.home import Home
@@ -59,7 +60,7 @@ class Kit(Contender):
         return os.environ | ours
 
     def start(self) -> None:
-        self.run([sys.executable, "-m", "hadoop_lab", "up", *self.options])
+        self.run([sys.executable, "-m", "hadoop_lab", "up", *release.OPTIONS, *self.options])
         self.options = ()  # they are remembered
 
     def close(self) -> None:

@@ -75,7 +75,9 @@ class Stock(Contender):
                 [name, *_further(root, number)] for name in ("datanode", "nodemanager")
             ]
         self.running: list[subprocess.Popen[bytes]] = []
-        layout.unpack_web_pages(self.plain.cache.jars, self.plain.share / "hdfs" / "webapps")
+        layout.unpack_web_pages(
+            self.plain.cache.jars, self.plain.share / "hdfs" / "webapps", self.plain.cache.release
+        )
         folders = ",".join(sorted({f"{os.path.dirname(jar)}/*" for jar in self.plain.core_jars}))
         settings = TUTORIAL | {
             "hadoop.tmp.dir": str(root / "data"),

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import click
 
+from devtools import release
 from devtools.differential.compare import Verdict
 from devtools.differential.generate import generate
 from devtools.differential.suite import Suite, open_suite
@@ -31,7 +32,7 @@ def _cluster(lent: Path | None) -> Iterator[Cluster]:
     with tempfile.TemporaryDirectory(prefix="hlab-differential-") as folder:
         scratch = Cluster(Home(Path(folder, "home")))
         try:
-            scratch.hlab("up", "--port-offset", free_offset())
+            scratch.hlab("up", *release.OPTIONS, "--port-offset", free_offset())
             yield Cluster(Home(scratch.home.root))
         finally:
             scratch.hlab("destroy", "--yes")

@@ -1,4 +1,6 @@
 import os
+from collections.abc import Callable
+from functools import partial
 
 import click
 
@@ -6,14 +8,14 @@ from devtools.lock import classes, conda, engines, hadoop, properties, python
 from hadoop_lab.errors import LabError
 
 # Each needs the ones before it.
-LOCKS = {
+LOCKS: dict[str, Callable[[], None]] = {
     "python": python.lock,
     "conda": conda.lock,
-    "hadoop": hadoop.lock,
+    **{f"hadoop{it}": partial(hadoop.lock, it) for it in hadoop.RECIPES},
     "hive": engines.lock_hive,
     "pig": engines.lock_pig,
     "properties": properties.lock,
-    "classes": classes.lock,
+    **{f"classes{it}": partial(classes.lock, it) for it in hadoop.RECIPES},
 }
 
 

@@ -16,7 +16,6 @@ from hadoop_lab.cluster.base.processes import cluster_pids
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.plan.home import Home
 
-LIST = assets.JAVA / "lab" / "hlab" / "jvm" / "classes.txt"
 # Each JVM's letter in the list, and a word of its command line.
 JVMS = {
     "C": "hlab.client.Resident",
@@ -28,8 +27,9 @@ JVMS = {
 MADE_AT_RUN_TIME = re.compile(r"\$\$Lambda|\$Proxy\d|Generated\w+Accessor|LambdaForm|^\[")
 
 
-def lock() -> None:
-    LIST.write_text("")
+def lock(release: str) -> None:
+    listing = assets.JAVA / f"hadoop{release}" / "hlab" / "jvm" / "classes.txt"
+    listing.write_text("")
     with tempfile.TemporaryDirectory(prefix="hlab-classes-") as folder:
         home = Home(Path(folder, "home"))
 
@@ -38,7 +38,12 @@ def lock() -> None:
             programs.run(command, failure=f"hlab {words[0]} failed:")
 
         try:
-            hlab("up", "--port-offset", str(free_offset()), "-Dyarn.nodemanager.hlab.task-jvms=1")
+            hlab(
+                "up",
+                f"--hadoop={release}",
+                f"--port-offset={free_offset()}",
+                "-Dyarn.nodemanager.hlab.task-jvms=1",
+            )
             before = _loaded(home)
             job = ("wordcount", f"file:{assets.JOBS / 'wordcount' / 'sample'}")
             hlab("run", *job, "in-the-master")
@@ -50,8 +55,8 @@ def lock() -> None:
     for letter in JVMS:
         for name in after[letter] - before[letter]:
             letters[name] += letter
-    LIST.write_text("".join(f"{letters[name]} {name}\n" for name in sorted(letters)))
-    output.progress(f"Wrote {LIST}")
+    listing.write_text("".join(f"{letters[name]} {name}\n" for name in sorted(letters)))
+    output.progress(f"Wrote {listing}")
 
 
 def _loaded(home: Home) -> dict[str, set[str]]:

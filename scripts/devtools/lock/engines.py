@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from devtools.lock.files import write_lock
-from hadoop_lab.cluster.base.cache import Cache, read_lock
+from hadoop_lab.cluster.base.cache import Cache, release_lock
 from hadoop_lab.cluster.base.digests import sha256
 from hadoop_lab.cluster.install import maven, steps
 
@@ -70,7 +70,7 @@ def _lock(name: str, version: str, modules: Iterable[str]) -> None:
             for artifact, file in files.items()
             if not _entries(file) < bundled
         ]
-    write_lock(f"{name}/jars", {"version": version, "jars": jars})
+    write_lock(f"{name}/hadoop2", {"version": version, "jars": jars})
 
 
 def _resolve(cache: Cache, modules: Iterable[str]) -> list[str]:
@@ -90,7 +90,7 @@ def _resolve(cache: Cache, modules: Iterable[str]) -> list[str]:
 
 def _is_needed(artifact: str) -> bool:
     name = artifact.rpartition(":")[0]
-    hadoops = (jar["artifact"].rpartition(":")[0] for jar in read_lock("hadoop")["jars"])
+    hadoops = (jar["artifact"].rpartition(":")[0] for jar in release_lock("2")["jars"])
     unused = (pattern for patterns in UNUSED.values() for pattern in patterns)
     return not any(fnmatch.fnmatchcase(name, pattern) for pattern in (*hadoops, *unused))
 

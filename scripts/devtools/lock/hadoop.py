@@ -1,9 +1,11 @@
-"""locks/hadoop.json: every jar of the release, its place under share/hadoop and its sha256."""
+"""locks/hadoopN/jars.json: every jar of a release, its place under share/hadoop and its sha256."""
 
 import re
 import zipfile
 from collections import Counter, defaultdict
+from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from devtools.lock.files import write_lock
 from hadoop_lab.cluster.base.cache import Cache
@@ -11,7 +13,6 @@ from hadoop_lab.cluster.base.digests import sha256
 from hadoop_lab.cluster.install import maven, steps
 from hadoop_lab.errors import LabError
 
-VERSION = "2.10.2"
 MODULES = (
     *("common", "hdfs", "hdfs-client", "yarn-client", "mapreduce-examples"),
     *("streaming", "distcp", "archives"),
@@ -23,22 +24,53 @@ MODULES = (
     *(f"mapreduce-client-{m}" for m in ("core", "app", "shuffle", "jobclient", "hs")),
 )
 # The HDFS web pages are only in this jar, which goes on no class path.
-WEB_PAGES = f"org.apache.hadoop:hadoop-hdfs:{VERSION}:tests"
+WEB_PAGES = "org.apache.hadoop:hadoop-hdfs:{}:tests"
 # TestDFSIO and the other benchmarks, and what their driver needs before it can list them.
 BENCHMARKS = (
-    f"org.apache.hadoop:hadoop-mapreduce-client-jobclient:{VERSION}:tests",
-    f"org.apache.hadoop:hadoop-common:{VERSION}:tests",
+    "org.apache.hadoop:hadoop-mapreduce-client-jobclient:{}:tests",
+    "org.apache.hadoop:hadoop-common:{}:tests",
     "junit:junit:4.13.2",
     "org.hamcrest:hamcrest-core:1.3",
 )
 # What the kit's Snappy, LZ4 and Zstandard codecs use in place of Hadoop's native library.
 CODECS = ("io.airlift:aircompressor:2.0.3", "com.github.luben:zstd-jni:1.5.7-6:linux_amd64")
-DROPPED = {
+
+
+class Recipe(NamedTuple):
+    version: str
+    dropped: dict[str, str]  # with the reasons
+    added: tuple[str, ...] = ()
+
+
+_REPLACED = {
     "log4j:log4j": "reload4j replaces it",
     "org.slf4j:slf4j-log4j12": "slf4j-reload4j replaces it",
-    "javax.ws.rs:jsr311-api": "jersey-core holds the same classes",
     "javax.xml.stream:stax-api": "xml-apis and the JDK hold the same classes",
-    "org.ow2.asm:asm": "Jersey needs asm 3.1: every WebHDFS call fails if this loads first",
+}
+RECIPES = {
+    "2": Recipe(
+        "2.10.2",
+        {
+            **_REPLACED,
+            "javax.ws.rs:jsr311-api": "jersey-core holds the same classes",
+            "org.ow2.asm:asm": "Jersey needs asm 3.1: every WebHDFS call fails if this loads first",
+        },
+    ),
+    "3": Recipe(
+        "3.4.2",
+        {
+            **_REPLACED,
+            **dict.fromkeys(
+                ("org.glassfish.jaxb:*", "com.sun.istack:*", "jakarta.xml.bind:*"),
+                "jaxb-api and jaxb-impl hold the same classes",
+            ),
+            **dict.fromkeys(
+                ("*:failureaccess", "*:javax.activation-api", "*:javax.websocket-client-api"),
+                "another jar holds the same classes",
+            ),
+            **dict.fromkeys(("*:osx-*", "*:linux-aarch_64", "*:linux-riscv64"), "other machines"),
+        },
+    ),
 }
 FOLDERS = {
     "hadoop-(streaming|distcp|archives)": "tools/lib",
@@ -50,15 +82,19 @@ FOLDERS = {
 }
 
 
-def lock() -> None:
-    cache = Cache()
+def lock(release: str) -> None:
+    cache, recipe = Cache(), RECIPES[release]
     steps.ensure(cache, "runtime")
     with cache.writing(), cache.scratch() as folder:
-        artifacts = [*_resolve(cache), *BENCHMARKS, *CODECS, WEB_PAGES]
+        listed = [
+            it.format(recipe.version) for it in (*recipe.added, *BENCHMARKS, *CODECS, WEB_PAGES)
+        ]
+        artifacts = [*_resolve(cache, recipe), *listed]
         maven.copy(cache, artifacts, folder)
         jars = [_entry(artifact, folder) for artifact in artifacts]
+        jars[-1]["folder"] = ""
         refuse_duplicate_classes([folder / jar["file"] for jar in jars if jar["folder"]])
-    write_lock("hadoop", {"version": VERSION, "jars": jars})
+    write_lock(f"hadoop{release}/jars", {"version": recipe.version, "jars": jars})
 
 
 def refuse_duplicate_classes(jars: list[Path]) -> None:
@@ -73,14 +109,20 @@ def refuse_duplicate_classes(jars: list[Path]) -> None:
         raise LabError(*(f"{names} share {n} classes: drop one" for names, n in shared.items()))
 
 
-def _resolve(cache: Cache) -> list[str]:
-    modules = [maven.artifact_xml(f"org.apache.hadoop:hadoop-{m}:{VERSION}") for m in MODULES]
+def _resolve(cache: Cache, recipe: Recipe) -> list[str]:
+    modules = [
+        maven.artifact_xml(f"org.apache.hadoop:hadoop-{m}:{recipe.version}") for m in MODULES
+    ]
     dependencies = "".join(f"<dependency>{module}</dependency>" for module in modules)
     listing = maven.run_dependency_goal(
         cache, "list", f"<dependencies>{dependencies}</dependencies>"
     )
-    found = re.findall(r"(\S+:\S+):jar:(\S+):(?:compile|runtime)", listing)
-    return sorted(f"{name}:{version}" for name, version in found if name not in DROPPED)
+    found = re.findall(r"(\S+:\S+):jar:(?:([^\s:]+):)?([^\s:]+):(?:compile|runtime)", listing)
+    return sorted(
+        ":".join(filter(None, (name, version, classifier)))
+        for name, classifier, version in found
+        if not any(fnmatchcase(f"{name}:{classifier}".rstrip(":"), it) for it in recipe.dropped)
+    )
 
 
 def _entry(artifact: str, folder: Path) -> dict[str, str]:
@@ -89,6 +131,6 @@ def _entry(artifact: str, folder: Path) -> dict[str, str]:
     return {
         "artifact": artifact,
         "file": file,
-        "folder": "" if artifact == WEB_PAGES else place,
+        "folder": place,
         "sha256": sha256(folder / file),
     }

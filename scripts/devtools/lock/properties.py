@@ -1,4 +1,4 @@
-"""locks/properties.json: the property names that this release reads, and their old spellings."""
+"""locks/properties.json: the property names that each release reads, and their old spellings."""
 
 import re
 import zipfile
@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from devtools.lock.files import write_lock
 from hadoop_lab.cluster.base import programs
-from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.base.cache import Cache, locked_releases
 from hadoop_lab.cluster.install import jars, steps
 
 NAME = r"(?<![\w./])(?:dfs|file|fs|ha|hadoop|io|ipc|mapreduce|net|nfs|rpc|security|yarn)\.[\w.-]*\w"
@@ -26,7 +26,26 @@ field(context.getClass(), "deprecatedKeyMap", context).forEach(function (old, in
 
 
 def lock() -> None:
-    cache = Cache()
+    """Of a name's spellings the kit uses the oldest that is current, which every release reads."""
+    read = {it: _read(Cache(release=it)) for it in locked_releases()}
+    known: set[str] = set()
+    renamed: dict[str, str] = {}
+    for names, its_renamed in read.values():
+        for old, new in its_renamed.items():
+            if old in known and new not in known:
+                renamed[new] = old
+            elif old not in known:
+                renamed.setdefault(old, new)
+        known |= names - renamed.keys()
+    renamed = {
+        old: renamed.get(new, new) for old, new in sorted(renamed.items()) if old not in known
+    }
+    lacked = {it: known - names - old.keys() for it, (names, old) in read.items()}
+    only = {it: sorted(set().union(*lacked.values()) - own) for it, own in lacked.items()}
+    write_lock("properties", {"names": sorted(known), "renamed": renamed, "only": only})
+
+
+def _read(cache: Cache) -> tuple[set[str], dict[str, str]]:
     steps.ensure(cache, "jars")
     class_path = jars.class_path(cache)
     names, holders = set(), []
@@ -48,5 +67,4 @@ def lock() -> None:
 
     names |= set(re.findall(f'= "({NAME})"', jdk("javap", "-constants", "-private", *holders)))
     renamed = dict(re.findall(r"renamed (\S+) (\S+)", jdk("jrunscript", "-e", PRINT_OLD_NAMES)))
-    current = sorted((names | set(renamed.values())) - set(renamed))
-    write_lock("properties", {"names": current, "renamed": dict(sorted(renamed.items()))})
+    return (names | set(renamed.values())) - set(renamed), renamed

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from devtools import release
 from hadoop_lab.cluster.base.processes import cluster_pids
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node import applications, leases, web
@@ -34,7 +35,13 @@ def require(condition: object, otherwise: str) -> None:
 class Victim:
     def __init__(self, root: Path, port_offset: int, cache: Path) -> None:
         self.root, self.port_offset, self.cache = root, port_offset, cache
-        self.up_command = [*HLAB, "up", f"--port-offset={port_offset}", "--memory=4g"]
+        self.up_command = [
+            *HLAB,
+            "up",
+            *release.OPTIONS,
+            f"--port-offset={port_offset}",
+            "--memory=4g",
+        ]
         self.acknowledged: dict[str, str] = {}  # each file's sha256
 
     @property

@@ -20,7 +20,8 @@ def command(file: Path) -> None:
         raise LabError(f"{file} already exists. Choose another name, or delete it first")
     if not file.parent.is_dir():
         raise LabError(f"There is no folder {file.parent}. Make it first")
-    cache = Cache(add_ons=Settings.load(Home()).effective.switched_on)
+    choices = Settings.load(Home()).effective
+    cache = Cache(add_ons=choices.switched_on, release=choices.hadoop)
     bundle.ensure(cache)
     try:
         shutil.copyfile(cache.bundle, file)
@@ -28,6 +29,7 @@ def command(file: Path) -> None:
         file.unlink(missing_ok=True)
         raise LabError(f"Could not write {file}: {fault.strerror}") from None
     added = "".join(f" --with {name}" for name in cache.add_ons)
+    added += f" --hadoop {choices.hadoop}" * bool(choices.hadoop)
     output.progress(
         f"Wrote {file} ({file.stat().st_size / 1e6:.0f} MB). On each machine, run:\n"
         f"    python3 {file.name}\n    hlab up{added}\n"

@@ -25,6 +25,8 @@ def _deeper_causes(said: str) -> list[str]:
 @click.command()
 @click.option("--workers", metavar="N", help="DataNode and NodeManager pairs on this machine.")
 @click.option("--memory", metavar="SIZE", help="One budget for daemons and jobs, such as 4g.")
+@click.option("--hadoop", metavar="2|3", help="The release: 2.10.2, the default, or 3.4.2.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before an upgrade or a rollback.")
 @click.option("--port-offset", metavar="N", help="Add N to every port, for a second cluster.")
 @click.option(
     "--with", metavar="NAME", multiple=True, help="Add spark, hive, pig or jupyter. Repeatable."
@@ -62,7 +64,7 @@ def command(inventory: Path | None, bundle: Path | None, **options: object) -> N
         install(bundle, Cache())
     try:
         journal.undo_if_cut_short(Home())
-        forms.up(Home(), options, inventory)
+        forms.up(Home(), options, inventory, output.agrees)
     except MisuseError:
         raise
     except LabError as fault:

@@ -30,6 +30,10 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
     daemon = home.plan.daemons.get(os.environ.get("SUPERVISOR_PROCESS_NAME", ""))
     if daemon and daemon.kind == subcommand:
         rest = [*daemon.arguments, *rest]  # a further worker's own ports and folders
+        if subcommand == "datanode":
+            from hadoop_lab.cluster.node import block_pools
+
+            rest += ["-rollback"] * block_pools.must_roll_back(home)
         if subcommand == "nodemanager":
             rest = spaced_home.for_nodemanager(home, rest)
     main = table.SUBCOMMANDS[script].get(subcommand) or [_class_name(script, subcommand)]

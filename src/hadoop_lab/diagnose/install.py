@@ -25,7 +25,7 @@ def damaged_install(evidence: Evidence) -> Iterator[Finding]:
     from hadoop_lab.cluster.base.cache import Cache
     from hadoop_lab.cluster.install import add_ons, jars, java, runtime
 
-    cache = Cache(Path(evidence.home.plan.cache))
+    cache = Cache(Path(evidence.home.plan.cache), release=evidence.home.plan.release)
     checks = {"Hadoop's jars": jars.is_current, "the kit's jars": java.is_current}
     checks["the JDK, Python and Pydoop"] = runtime.is_filled
     due = [it for it, check in checks.items() if not check(cache)]

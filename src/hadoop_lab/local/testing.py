@@ -92,14 +92,14 @@ def run_job(
         return Result(parts, CounterGroups({name: Counter(it) for name, it in groups}), console)
 
 
-def install(home: Home, port_offset: int) -> Home:
+def install(home: Home, port_offset: int, release: str | None = None) -> Home:
     """All that hlab up writes, with no daemon started."""
     from hadoop_lab.cluster import forms
     from hadoop_lab.cluster.plan.settings import Choices, Settings
 
     if not home.settings_file.exists():
         home.root.mkdir(0o700, parents=True, exist_ok=True)
-        settings = Settings(overrides=Choices(port_offset=port_offset))
+        settings = Settings(overrides=Choices(port_offset=port_offset, hadoop=release))
         home.settings_file.write_text(settings.dumps(), "utf-8")
     forms.cluster_in(home).configure()
     return Home(home.root)

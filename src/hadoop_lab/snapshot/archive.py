@@ -18,7 +18,7 @@ from hadoop_lab.cluster.plan.settings import Choices
 from hadoop_lab.errors import LabError
 from hadoop_lab.snapshot.folders import ADD_ON, SAVED, Folder
 
-FORMAT = 2  # 1 has no add-ons
+FORMAT = 2  # 1 has no add-ons, and only Hadoop 2
 MANIFEST = "hadoop-lab-snapshot.json"
 MANIFEST_LIMIT = 256 << 20
 # No part of it can be .., so no name leads out of its storage folder.
@@ -62,13 +62,14 @@ def write(file: Path, manifest: Manifest, cluster: Cluster, folders: Mapping[str
             for part, folder in folders.items():
                 top = f"current/{SAVED}" if part.startswith(ADD_ON) else "current"
                 with cluster.copy_from(*folder, top) as arriving:
-                    for member in arriving:
+                    # Not the blocks that a DataNode keeps for a rollback.
+                    for member in (it for it in arriving if "/previous/" not in it.name):
                         if member.isfile() and (source := arriving.extractfile(member)):
                             name = f"{part}/{member.name}"
                             with archive.open(name, "w", force_zip64=True) as sink:
                                 sums[name] = _checksum(source, sink)
             entries = asdict(manifest) | {
-                "format": FORMAT if manifest.choices.add_ons else 1,
+                "format": FORMAT if manifest.choices.add_ons or manifest.choices.hadoop else 1,
                 "files": sums,
             }
             archive.writestr(MANIFEST, json.dumps(entries, indent=1))

@@ -13,13 +13,18 @@ from hadoop_lab.cluster.node.replication import RECORD
 from hadoop_lab.cluster.node.storage import SET_ASIDE
 from hadoop_lab.cluster.plan import add_ons
 from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import NAME_DIRS
 from hadoop_lab.commands.add_ons import module
 from hadoop_lab.errors import LabError
+from hadoop_lab.snapshot.folders import SAVED
+
+BEFORE_UPGRADE = ("previous", "previous.tmp")
 
 
 def aside(path: Path, restore: str) -> tuple[Path, Path]:
     """Where a path waits during a restore, and the mark that it did not exist."""
-    return path.with_name(f"{SET_ASIDE}-{restore}"), path.with_name(f"{SET_ASIDE}-{restore}.none")
+    name = f"{SET_ASIDE}-{restore}" + f"-{path.name}" * (path.name in BEFORE_UPGRADE)
+    return path.with_name(name), path.with_name(f"{name}.none")
 
 
 def save(home: Home) -> None:
@@ -27,7 +32,7 @@ def save(home: Home) -> None:
     for add_on in (it for it in add_ons.known().values() if it.has_storage):
         current = home.storage / add_on.name / "current"
         if add_on.name in home.plan.add_ons:
-            (current / "saved").mkdir(0o700, parents=True, exist_ok=True)
+            (current / SAVED).mkdir(0o700, parents=True, exist_ok=True)
             os.environ.update(home.environment())
             module(add_on.name).save(home)
         elif current.exists():
@@ -66,7 +71,9 @@ def _state(home: Home) -> list[Path]:
     retired = [it for folder in planned for it in folder.parent.glob(f"{folder.name}-[2-9]")]
     added = [home.storage / it.name for it in add_ons.known().values() if it.has_storage]
     folders = dict.fromkeys(planned + retired + added)
-    return [*(it / "current" for it in folders), home.storage / RECORD]
+    upgraded = [*map(Path, home.plan.storage[NAME_DIRS]), *added]
+    former = [it / name for it in upgraded for name in BEFORE_UPGRADE]
+    return [*former, *(it / "current" for it in folders), home.storage / RECORD]
 
 
 def _delete(path: Path) -> None:

@@ -4,6 +4,7 @@ import re
 import shlex
 from dataclasses import replace
 
+from hadoop_lab.cluster.base.cache import DEFAULT_RELEASE
 from hadoop_lab.cluster.plan import addresses, properties
 from hadoop_lab.cluster.plan.settings import Choices
 
@@ -46,7 +47,8 @@ HARMLESS = {
 
 def travelling(choices: Choices) -> Choices:
     switched_on = dict.fromkeys(choices.switched_on, True)  # it takes none away from a reader
-    return replace(choices.without(_of_the_machine(choices)), add_ons=switched_on)
+    newer = None if choices.hadoop == DEFAULT_RELEASE else choices.hadoop  # and no release
+    return replace(choices.without(_of_the_machine(choices)), add_ons=switched_on, hadoop=newer)
 
 
 def staying(choices: Choices) -> Choices:

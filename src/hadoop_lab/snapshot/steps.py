@@ -13,6 +13,7 @@ from hadoop_lab.cluster.base.locking import lock_home
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.forms.interface import PYTHON, Cluster
 from hadoop_lab.cluster.node import applications, hdfs_command, health, leases, web
+from hadoop_lab.cluster.plan import releases
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.inventory import after_a_restore
 from hadoop_lab.cluster.plan.node_plan import DATA_DIRS
@@ -124,6 +125,8 @@ def _replace(cluster: Cluster, file: Path, manifest: archive.Manifest) -> None:
     record = [*PYTHON, on_node.__name__, "record", str(manifest.workers)]
     cluster.run(places["namenode"].node, record)
     cluster.start(is_restored=True)
+    if cluster.home.plan.release != releases.named(manifest.choices.hadoop).name:
+        hdfs_command.run(cluster.home, "dfsadmin", "-finalizeUpgrade")  # the file is the way back
     _hand_over(cluster.home, manifest.user)
 
 

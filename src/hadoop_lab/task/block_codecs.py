@@ -1,4 +1,4 @@
-"""Snappy and LZ4 in Hadoop's block format, as in java/lab/hlab/compress, and Snappy's own frames.
+"""Snappy and LZ4 in Hadoop's block format, as in java/core/hlab/compress, and Snappy's own frames.
 
 A block is its length when decompressed, then compressed chunks, each after its own length.
 """

@@ -1,4 +1,4 @@
-"""The Python end of java/lab/hlab/bridge. Python asks and Java answers, over two private pipes.
+"""The Python end of java/core/hlab/bridge. Python asks and Java answers, over two private pipes.
 
 A frame is a list of byte strings in marshal's version 2 format, after its length. Its first
 string is the verb.

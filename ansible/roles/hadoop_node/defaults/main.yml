@@ -9,3 +9,4 @@ hlab_properties: {}
 hlab_users: []
 hlab_allow: []
 hlab_with: []
+hlab_hadoop: ""

@@ -33,6 +33,9 @@ argument_specs:
       hlab_with:
         type: raw
         description: A list of add-ons, from spark, hive, pig and jupyter. The same on every host.
+      hlab_hadoop:
+        type: raw
+        description: The release, 2 or 3. The same on every host. With data, a change needs hlab_confirm=yes.
   plan:
     short_description: Check and plan, changing nothing
     options: *settings

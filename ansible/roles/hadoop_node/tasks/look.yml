@@ -10,6 +10,7 @@
     users: "{{ hlab_users }}"
     allow: "{{ hlab_allow }}"
     with: "{{ hlab_with }}"
+    hadoop: "{{ hlab_hadoop }}"
   any_errors_fatal: true
 
 - name: Check ports, memory, disk and names, and plan  # noqa: run-once[task]

@@ -29,9 +29,12 @@ public final class Agent implements ClassFileTransformer {
     }
     // This also loads Patch now: a transformer cannot load what it needs itself.
     for (Patch patch : Patch.values()) {
-      if (isNeededHere(patch) && ClassLoader.getSystemResource(patch.target + ".class") == null) {
+      if (patch.daemon != null && isDaemon(patch.daemon) && !isThere(patch)) {
         stop(patch, "the class is not on the class path");
       }
+    }
+    if (isDaemon("") && !isThere(Patch.JETTY_GUARD) && !isThere(Patch.OLD_JETTY_GUARD)) {
+      stop(Patch.JETTY_GUARD, "the class is not on the class path");
     }
     Class<?>[] loaded = {
       ServerSocket.class, Class.forName("sun.nio.ch.ServerSocketChannelImpl"), InetAddress.class
@@ -45,10 +48,14 @@ public final class Agent implements ClassFileTransformer {
   }
 
   /** A class that has another name would otherwise run unpatched, with nothing to show it. */
-  private static boolean isNeededHere(Patch patch) {
+  private static boolean isThere(Patch patch) {
+    return ClassLoader.getSystemResource(patch.target + ".class") != null;
+  }
+
+  private static boolean isDaemon(String name) {
     for (String property : System.getProperties().stringPropertyNames()) {
       // Hadoop's launchers mark each daemon with -Dproc_NAME.
-      if (patch.daemon != null && property.startsWith("proc_" + patch.daemon)) {
+      if (property.startsWith("proc_" + name)) {
         return true;
       }
     }

@@ -25,7 +25,9 @@ public final class JettyGuard extends Visitors {
       // for it.
       if (System.getProperty("proc_resourcemanager") != null
           && String.valueOf(call(request, "getRequestURI")).startsWith("/proxy/")) {
-        call(call(connection, "getRequestFields"), "remove", "User-Agent");
+        boolean isOld = connection.getClass().getName().startsWith("org.mortbay.");
+        Object fields = isOld ? call(connection, "getRequestFields") : call(request, "getHttpFields");
+        call(fields, "remove", "User-Agent");
       }
       return true;
     }

@@ -5,8 +5,8 @@ enum Patch {
   SOCKET_GUARD("java/net/ServerSocket", 2, null),
   CHANNEL_GUARD("sun/nio/ch/ServerSocketChannelImpl", 2, null),
   OWN_ADDRESS("java/net/InetAddress", 1, null),
-  JETTY_GUARD("org/mortbay/jetty/Server", 1, ""),
-  HIVE_JETTY_GUARD("org/eclipse/jetty/server/Server", 1, null),
+  OLD_JETTY_GUARD("org/mortbay/jetty/Server", 1, null),
+  JETTY_GUARD("org/eclipse/jetty/server/Server", 1, null),
   SPARK_JETTY_GUARD("org/sparkproject/jetty/server/Server", 1, null),
   WEBHDFS_GUARD("org/apache/hadoop/hdfs/server/datanode/web/webhdfs/WebHdfsHandler", 1, "datanode"),
   BLOCK_TRANSFER("org/apache/hadoop/hdfs/server/datanode/DataNode$DataTransfer", 1, "datanode"),
@@ -31,7 +31,7 @@ enum Patch {
   final String target;
   /** How many of the target's methods must change. */
   final int methods;
-  /** The daemon that must have the target on its class path; empty for all, null for none. */
+  /** The daemon that must have the target on its class path; null for none. */
   final String daemon;
 
   Patch(String target, int methods, String daemon) {

@@ -45,7 +45,7 @@ final class Patches extends ClassVisitor implements Opcodes {
       case "OWN_ADDRESS getLocalHost":
         return returnOwnAddress(method, descriptor);
       case "JETTY_GUARD handle":
-      case "HIVE_JETTY_GUARD handle":
+      case "OLD_JETTY_GUARD handle":
       case "SPARK_JETTY_GUARD handle":
         return new AskGuard(method, "hlab/agent/JettyGuard", "(Ljava/lang/Object;)V", 1);
       case "WEBHDFS_GUARD channelRead0":

@@ -1,4 +1,4 @@
-"""Java jobs: compiled once, and run by Hadoop's LocalJobRunner. See java/lab/hlab/check."""
+"""Java jobs: compiled once, and run by Hadoop's LocalJobRunner. See java/core/hlab/check."""
 
 import os
 import re

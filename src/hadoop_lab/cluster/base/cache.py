@@ -15,6 +15,7 @@ from hadoop_lab.cluster.base.folders import folder
 from hadoop_lab.cluster.base.locking import exclusive
 
 LAB_JAR, AGENT_JAR = "hadoop-lab.jar", "hadoop-lab-agent.jar"
+DEFAULT_RELEASE = "2"
 
 
 @cache
@@ -22,8 +23,12 @@ def read_lock(name: str) -> Any:
     return json.loads((assets.LOCKS / f"{name}.json").read_bytes())
 
 
-def add_on_jars(name: str) -> list[dict[str, str]]:
-    return read_lock(f"{name}/jars")["jars"] if (assets.LOCKS / name / "jars.json").exists() else []
+def release_lock(release: str) -> Any:
+    return read_lock(f"hadoop{release}/jars")
+
+
+def locked_releases() -> list[str]:
+    return sorted(it.name.removeprefix("hadoop") for it in assets.LOCKS.glob("hadoop?"))
 
 
 def _sums(*folders: Path) -> list[str]:
@@ -52,7 +57,10 @@ def _kit_fingerprint() -> str:
 
 
 class Cache:
-    def __init__(self, root: Path | None = None, add_ons: Iterable[str] = ()) -> None:
+    def __init__(
+        self, root: Path | None = None, add_ons: Iterable[str] = (), release: str | None = None
+    ) -> None:
+        self.release = release or DEFAULT_RELEASE
         self.add_ons = sorted(add_ons)  # those that it should hold besides the plain kit
         self.root = root = root or folder("HLAB_CACHE")
         self.downloads = root / "downloads"
@@ -71,8 +79,21 @@ class Cache:
 
     @cached_property
     def java(self) -> Path:
-        sources = _sums(assets.JAVA / "agent", assets.JAVA / "lab")
-        return self.root / f"java-{fingerprint(sources, _lock_sums('hadoop.json'))}"
+        sums = _sums(assets.JAVA / "agent", *self.java_sources)
+        return self.root / f"java-{fingerprint(sums, release_lock(self.release))}"
+
+    @property
+    def java_sources(self) -> list[Path]:
+        return [assets.JAVA / "core", assets.JAVA / f"hadoop{self.release}"]
+
+    @property
+    def hadoop_jars(self) -> list[dict[str, str]]:
+        return list(release_lock(self.release)["jars"])
+
+    def add_on_jars(self, name: str) -> list[dict[str, str]]:
+        """Those that this release of Hadoop lacks."""
+        lock = f"{name}/hadoop{self.release}"
+        return read_lock(lock)["jars"] if (assets.LOCKS / f"{lock}.json").exists() else []
 
     @cached_property
     def hlab_wheels(self) -> Path:
@@ -83,11 +104,12 @@ class Cache:
 
     def add_on(self, name: str) -> Path:
         sums = _sums(assets.LOCKS / name, assets.JAVA / name)
+        sums += [self.release] * bool(self.add_on_jars(name))
         return self.root / f"add-on-{name}-{fingerprint(sums)}"
 
     @property
     def bundle(self) -> Path:
-        return self.root / "-".join(["bundle", _kit_fingerprint(), *self.add_ons])
+        return self.root / "-".join(["bundle", _kit_fingerprint(), self.release, *self.add_ons])
 
     @property
     def kit(self) -> Path:
@@ -96,17 +118,17 @@ class Cache:
 
     @property
     def received(self) -> Path:
-        """Marks that all of this release's bundle has been installed."""
-        return self.root / f"received-{_kit_fingerprint()}"
+        """Marks that all of a bundle of this kit and this Hadoop has been installed."""
+        return self.root / f"received-{_kit_fingerprint()}-{self.release}"
 
     def locked_files(self) -> list[Path]:
         """The runtime's archives and Hadoop's jars."""
         archives = [self.downloads / package["fn"] for package in read_lock("conda")["runtime"]]
-        return archives + [self.jars / jar["file"] for jar in read_lock("hadoop")["jars"]]
+        return archives + [self.jars / jar["file"] for jar in self.hadoop_jars]
 
     def add_on_files(self) -> list[Path]:
         """From which its add-ons are built."""
-        jars = [self.jars / jar["file"] for name in self.add_ons for jar in add_on_jars(name)]
+        jars = [self.jars / jar["file"] for name in self.add_ons for jar in self.add_on_jars(name)]
         return jars + [it for name in self.add_ons for it in self.add_on_wheels(name).glob("*")]
 
     @contextmanager

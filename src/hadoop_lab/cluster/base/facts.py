@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypedDict
 
-from hadoop_lab.cluster.base import hardware, network, processes
+from hadoop_lab.cluster.base import hardware, network, processes, versions
 from hadoop_lab.cluster.base.folders import HomeFolders, entries, folder, holds_data, text_of
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"  # after the kit's own folders, a daemon's whole PATH
@@ -52,6 +52,7 @@ class Facts(TypedDict, total=False):
     last_plan: dict[str, Any] | None  # for NodePlan.parse
     site_files: dict[str, str]
     filled_storage: dict[str, list[str]]
+    name_space: versions.NameSpace
 
 
 def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) -> Facts:
@@ -66,6 +67,7 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
     except (ValueError, TypeError, KeyError):
         last_plan = None
         storage = {name: [str(places.storage / it)] for name, it in DEFAULT_STORAGE.items()}
+    names = storage.get("dfs.namenode.name.dir") or [str(places.storage / "namenode")]
     return {
         "home": str(home),
         "cache": str(cache),
@@ -106,6 +108,7 @@ def gather(home: Path, cache: Path, peers: Sequence[str] = (), port: int = 0) ->
             name: [path for path in paths if holds_data(Path(path))]
             for name, paths in storage.items()
         },
+        "name_space": versions.name_space(Path(names[0])),
     }
 
 
@@ -120,7 +123,7 @@ def _login() -> str:
 
 def program() -> str:
     """This module and those that it imports as one program, for a host that lacks the kit."""
-    names = ("folders", "hardware", "network", "processes", "facts")
+    names = ("folders", "hardware", "network", "processes", "versions", "facts")
     sources = [(name, Path(__file__).with_name(f"{name}.py").read_text("utf-8")) for name in names]
     return f"""import sys, types
 base = sys.modules[{__package__!r}] = types.ModuleType({__package__!r})

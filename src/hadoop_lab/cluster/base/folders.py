@@ -58,7 +58,8 @@ def text_of(file: Path) -> str:
 
 
 def holds_data(storage: Path) -> bool:
-    return bool(entries(storage / "current"))
+    """Under any of the names that it has during an upgrade or a rollback."""
+    return any(entries(storage / it) for it in ("current", "previous.tmp", "previous"))
 
 
 class HomeFolders:

@@ -1,7 +1,7 @@
 """The three forms of a cluster. Only this package knows which of them a cluster has."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,9 +12,17 @@ if TYPE_CHECKING:
     from hadoop_lab.cluster.forms.interface import Cluster
 
 
-def up(home: Home, options: Mapping[str, Any], inventory: Path | None = None) -> None:
+def up(
+    home: Home,
+    options: Mapping[str, Any],
+    inventory: Path | None = None,
+    agrees: Callable[[str], bool] = lambda question: False,
+) -> None:
+    from hadoop_lab.cluster.forms import upgrading
+
     with lock_home(home.root):
-        cluster_in(home, bool(options.get("docker")), bool(inventory)).up(options, inventory)
+        cluster = cluster_in(home, bool(options.get("docker")), bool(inventory))
+        upgrading.up(cluster, options, inventory, agrees)
 
 
 def cluster_in(

@@ -51,17 +51,22 @@ def hosts(listed: list[inventory.Entry], named_home: str, named_cache: str) -> J
     }
 
 
-def plan(entries: list[inventory.Entry], looks: dict[str, Json], has_inventory: bool) -> Json:
+def plan(
+    entries: list[inventory.Entry], looks: dict[str, Json], has_inventory: bool, is_confirmed: bool
+) -> Json:
     """From what was seen of each host to what the roles do there, or else to new folders."""
     if faults := [
         f"Cannot look at {name}: {it['fault']}" for name, it in looks.items() if it["fault"]
     ]:
         raise LabError(*faults)
     values = {name: it["values"] for name, it in looks.items()}
+    options = {"yes": is_confirmed} | json.loads(os.environ.get(OPTIONS_VARIABLE, "{}"))
     given = None
     # A run with no inventory and no --extra-vars keeps the values of the last one that had some.
     if has_inventory or any(any(it.values()) for it in values.values()):
-        given, own = host_variables.divide(entries, values)
+        own_facts = looks[next(filter(inventory.is_controller, entries))["name"]]["facts"]
+        release = Settings.load(Home(Path(own_facts["home"]))).overrides.hadoop
+        given, own = host_variables.divide(entries, values, options.get("hadoop") or release)
         entries = [entry | {"choices": own.get(entry["name"])} for entry in entries]
     machines = [_host(it, looks[it["name"]]["facts"]) for it in entries if it["name"] in looks]
     named = {name: it["named_home"] for name, it in looks.items()}
@@ -73,7 +78,6 @@ def plan(entries: list[inventory.Entry], looks: dict[str, Json], has_inventory: 
     found = {it.name: it.facts for it in machines}
     if faults := inventory.stale_blocks(Settings.load(home).hosts, found):
         raise LabError(*faults)
-    options = json.loads(os.environ.get(OPTIONS_VARIABLE, "{}"))
     decision = decide(controller.facts, sys.executable, options, given, machines)
     for note in decision.notes:
         output.progress(note)
@@ -85,10 +89,11 @@ def plan(entries: list[inventory.Entry], looks: dict[str, Json], has_inventory: 
         for it in machines
     }
     for machine in machines:
-        look = looks[machine.name]
-        lacking = decision.plan.add_ons.keys() - look.get("add_ons", ())
-        needs_bundle = look["needs_bundle"] or (lacking and not machine.is_controller)
-        nodes[machine.name]["needs_bundle"] = bool(needs_bundle)
+        its_plan = decision.plans[machine.name]
+        lacking = {its_plan.built.java, *its_plan.add_ons.values()} - {
+            *looks[machine.name]["built"]
+        }
+        nodes[machine.name]["needs_bundle"] = bool(lacking) and not machine.is_controller
     before = last.datanodes if (last := NodePlan.parse(master.facts["last_plan"])) else {}
     after = decision.plans[master.name].datanodes
     staying = len(before.keys() & after.keys())
@@ -104,8 +109,8 @@ def plan(entries: list[inventory.Entry], looks: dict[str, Json], has_inventory: 
     }
 
 
-def install(root: str, add_ons: list[str], with_bundle: bool, check: bool) -> Json:
-    cache = Cache(Path(root), add_ons)
+def install(root: str, add_ons: list[str], release: str, with_bundle: bool, check: bool) -> Json:
+    cache = Cache(Path(root), add_ons, release)
     done = [name for name in steps.names(cache) if steps.ensure(cache, name, check=check)]
     done += ["bundle"] * (with_bundle and bundle.ensure(cache, check=check))
     return {"installed": done, "bundle": str(cache.bundle)}
@@ -138,6 +143,7 @@ def _node(host: Host, planned: NodePlan, settings: Settings, controller: Home) -
             "hlab": str(home.hlab),
             "pages": planned.pages,
             "add_ons": list(planned.add_ons),
+            "hadoop": planned.release,
             "is_controller": host.is_controller,
             "was_planned": bool(last),
             "needs_packages": planned.packages != host.facts["shipped_packages"],

@@ -82,5 +82,5 @@ class OneMachine(Cluster):
         playbook.refuse_in_a_container()
         decision = self._decide(options)
         entries = layout.entries(decision.plan, decision.settings.dumps(), self.home.last_plan())
-        cache = Cache(add_ons=decision.plan.add_ons)
+        cache = Cache(add_ons=decision.plan.add_ons, release=decision.plan.release)
         return not (decision.notes or install.due(cache) or files.reconcile(entries, check=True))

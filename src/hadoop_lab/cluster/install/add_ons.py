@@ -1,4 +1,4 @@
-"""Fetches and builds an add-on: the jars of its jars.json, and the packages of its python.txt."""
+"""Fetches and builds an add-on: the jars and the Python packages of its locks."""
 
 import json
 import os
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hadoop_lab import assets, output
 from hadoop_lab.cluster.base import programs
-from hadoop_lab.cluster.base.cache import LAB_JAR, Cache, add_on_jars
+from hadoop_lab.cluster.base.cache import LAB_JAR, Cache
 from hadoop_lab.cluster.install import jars, java, runtime, seals, wheels
 
 # Sizes rather than checksums, since every hlab up looks at thousands of files.
@@ -25,7 +25,7 @@ def is_current(cache: Cache, name: str) -> bool:
 
 def fetch(cache: Cache, name: str) -> None:
     """All that needs the network, and so all that a bundle carries."""
-    jars.fetch(cache, add_on_jars(name), f"{name}'s")
+    jars.fetch(cache, cache.add_on_jars(name), f"{name}'s")
     if not seals.is_sealed(folder := cache.add_on_wheels(name)):
         seals.reopen(folder)
         if (assets.LOCKS / name / "python.txt").exists():
@@ -39,7 +39,7 @@ def install(cache: Cache, name: str) -> None:
     shutil.rmtree(built := cache.add_on(name), ignore_errors=True)
     built.mkdir()
     linked = []
-    for jar in add_on_jars(name):
+    for jar in cache.add_on_jars(name):
         linked.append(file := built / jar["folder"] / jar["file"])
         file.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(cache.jars / jar["file"], file)
@@ -49,7 +49,7 @@ def install(cache: Cache, name: str) -> None:
         if not java.is_current(cache):
             java.install(cache)
         libraries = [str(cache.java / LAB_JAR), *jars.class_path(cache), *map(str, linked)]
-        java.build(cache, sources, built / f"hadoop-lab-{name}.jar", "", libraries)
+        java.build(cache, [sources], built / f"hadoop-lab-{name}.jar", "", libraries)
     files = (it for it in built.rglob("*") if it.is_file())
     sizes = {str(file.relative_to(built)): file.stat().st_size for file in files}
     (built / SIZES).write_text(json.dumps(sizes))

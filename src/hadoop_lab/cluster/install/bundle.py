@@ -12,7 +12,7 @@ import zipfile
 from pathlib import Path
 
 from hadoop_lab import output
-from hadoop_lab.cluster.base.cache import Cache, kit_files
+from hadoop_lab.cluster.base.cache import Cache, kit_files, locked_releases
 from hadoop_lab.cluster.base.digests import sha256
 from hadoop_lab.cluster.install import add_ons, seals, steps, unpack, wheels
 from hadoop_lab.errors import LabError
@@ -42,7 +42,9 @@ def install(file: Path, cache: Cache) -> None:
             names = set(json.loads(archive.read(unpack.CHECKSUMS)))
     except (zipfile.BadZipFile, KeyError, ValueError):
         raise LabError(f"{file} is not a whole hadoop-lab bundle. Copy it again") from None
-    if not {f"{built.name}/{seals.SEAL}" for built in (cache.wheels, cache.java)} <= names:
+    sealed = {name.partition("/")[0] for name in names if name.endswith(f"/{seals.SEAL}")}
+    java = {Cache(release=it).java.name for it in locked_releases()}
+    if cache.wheels.name not in sealed or java.isdisjoint(sealed):
         raise LabError(
             f"{file} is from another release of hadoop-lab. It brings its own hlab: python3 {file}"
         )

@@ -4,7 +4,7 @@ import shutil
 from typing import Any
 
 from hadoop_lab import output
-from hadoop_lab.cluster.base.cache import Cache, read_lock
+from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import seals
 from hadoop_lab.errors import LabError
 
@@ -13,16 +13,16 @@ REPORT_EVERY = 10
 
 def class_path(cache: Cache) -> list[str]:
     """The jars to compile against: Hadoop and its libraries, without its tests."""
-    jars = read_lock("hadoop")["jars"]
+    jars = cache.hadoop_jars
     return [str(cache.jars / jar["file"]) for jar in jars if not jar["artifact"].endswith(":tests")]
 
 
 def is_current(cache: Cache) -> bool:
-    return not _missing(cache, read_lock("hadoop")["jars"])
+    return not _missing(cache, cache.hadoop_jars)
 
 
 def install(cache: Cache) -> None:
-    fetch(cache, read_lock("hadoop")["jars"], "Hadoop's")
+    fetch(cache, cache.hadoop_jars, "Hadoop's")
 
 
 def fetch(cache: Cache, locked: list[dict[str, Any]], whose: str) -> None:

@@ -23,23 +23,28 @@ def is_current(cache: Cache) -> bool:
 def install(cache: Cache) -> None:
     seals.reopen(cache.java)
     libraries = [*jars.class_path(cache), *map(str, runtime.pydoop_jars(cache.runtime))]
-    build(cache, assets.JAVA / "agent", cache.java / AGENT_JAR, AGENT_MANIFEST, [])
+    build(cache, [assets.JAVA / "agent"], cache.java / AGENT_JAR, AGENT_MANIFEST, [])
     libraries.append(str(cache.java / AGENT_JAR))
-    build(cache, assets.JAVA / "lab", cache.java / LAB_JAR, "", libraries)
+    build(cache, cache.java_sources, cache.java / LAB_JAR, "", libraries)
     seals.seal(cache.java)
 
 
-def build(cache: Cache, folder: Path, jar: Path, manifest: str, libraries: list[str]) -> None:
+def build(
+    cache: Cache, folders: list[Path], jar: Path, manifest: str, libraries: list[str]
+) -> None:
     tools = cache.runtime / "bin"
-    failure = f"Could not build {jar.name} from {folder}:"
+    failure = f"Could not build {jar.name} from {folders[0]}:"
     with cache.scratch() as scratch:
         classes = scratch / "classes"
-        shutil.copytree(folder, classes, ignore=shutil.ignore_patterns("*.java"))  # resources
+        for folder in folders:  # their resources
+            shutil.copytree(
+                folder, classes, ignore=shutil.ignore_patterns("*.java"), dirs_exist_ok=True
+            )
         (scratch / "manifest").write_text(manifest)
         # ignore.symbol.file opens the JDK's own copy of ASM to the agent.
         options = ["-J-XX:TieredStopAtLevel=1", "-XDignore.symbol.file", "-proc:none", "-g"]
         options += ["-encoding", "UTF-8", "-classpath", ":".join([str(classes), *libraries])]
-        sources = sorted(folder.rglob("*.java"))
+        sources = sorted(file for folder in folders for file in folder.rglob("*.java"))
         commands: list[list[str | Path]] = [
             [tools / "javac", *options, "-d", classes, *sources],
             [tools / "jar", "cfm", jar, scratch / "manifest", "-C", classes, "."],

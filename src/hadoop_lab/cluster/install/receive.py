@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hadoop_lab import assets, output
 from hadoop_lab.cluster.base import folders, programs
-from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.base.cache import Cache, locked_releases
 from hadoop_lab.cluster.install import runtime, shortcut, steps
 from hadoop_lab.errors import LabError
 
@@ -20,8 +20,10 @@ def receive(unpacked: Path, cache: Cache) -> None:
             )
     known = (it.name for it in assets.ADD_ONS.iterdir())
     brought = [name for name in known if (unpacked / cache.add_on_wheels(name).name).exists()]
-    steps.ensure_all(Cache(cache.root, brought))
-    cache.received.touch()
+    for filled in (Cache(cache.root, brought, release) for release in locked_releases()):
+        if (unpacked / filled.java.name).exists():
+            steps.ensure_all(filled)
+            filled.received.touch()
 
 
 def install_hlab(cache: Cache) -> None:

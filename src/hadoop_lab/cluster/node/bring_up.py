@@ -7,7 +7,16 @@ half to some daemons, groups or kinds of daemon.
 import contextlib
 from collections.abc import Collection
 
-from hadoop_lab.cluster.node import daemons, guards, leases, replication, retiring, storage, web
+from hadoop_lab.cluster.node import (
+    daemons,
+    guards,
+    leases,
+    replication,
+    retiring,
+    storage,
+    upgrading,
+    web,
+)
 from hadoop_lab.cluster.node.usability import Usability
 from hadoop_lab.cluster.plan.home import Home
 
@@ -19,7 +28,10 @@ def start(
     planned = home.plan.daemons.items()
     names = [name for name, it in planned if not only or {name, it.group} & {*only}]
     changes = []
+    if not check:
+        upgrading.prepare_node(home)
     if "namenode" in names:
+        changes += upgrading.follow_release(home, check=check)
         if may_format and storage.format_once(home, check=check):
             changes.append("Formatted HDFS")
         if retiring.admit(home, check=check):
@@ -34,6 +46,8 @@ def await_usable(home: Home, kinds: Collection[str] = ()) -> list[str]:
     usability = Usability(home, own, kinds)
     daemons.wait(home, own, usability.problems)
     guards.prove(home, own)
+    if not kinds:
+        upgrading.finish(home)
     changes = ["Made the users' folders in HDFS"] * usability.made_folders
     if "namenode" in own and replication.follow(home, home.plan.workers):
         replication.wait_for_copies(home)

@@ -7,7 +7,7 @@ import shlex
 import zipfile
 from pathlib import Path
 
-from hadoop_lab.cluster.base.cache import AGENT_JAR, LAB_JAR, read_lock
+from hadoop_lab.cluster.base.cache import AGENT_JAR, LAB_JAR, locked_releases, release_lock
 from hadoop_lab.cluster.install.runtime import LIBHDFS, SITE_PACKAGES
 from hadoop_lab.cluster.node import add_on_files, files, job_token, packages
 from hadoop_lab.cluster.plan import role_files
@@ -65,20 +65,26 @@ def hdfscli_settings(home: Home) -> str:
     )
 
 
-def jar_links(jars: Path, share: Path) -> dict[Path, Path]:
+def jar_links(jars: Path, share: Path, release: str) -> dict[Path, Path]:
     return {
         share / jar["folder"] / jar["file"]: jars / jar["file"]
-        for jar in read_lock("hadoop")["jars"]
+        for jar in release_lock(release)["jars"]
         if jar["folder"]
     }
 
 
-def unpack_web_pages(jars: Path, pages: Path) -> None:
-    files.reconcile([_web_pages(jars, pages)])
+def other_releases_jars(home: Home) -> list[files.Entry]:
+    each = {it: jar_links(Path(), home.share, it) for it in locked_releases()}
+    own = each.pop(home.plan.release)
+    return [files.absent(path) for links in each.values() for path in links if path not in own]
 
 
-def _web_pages(jars: Path, pages: Path) -> files.Entry:
-    (jar,) = (jar for jar in read_lock("hadoop")["jars"] if not jar["folder"])
+def unpack_web_pages(jars: Path, pages: Path, release: str) -> None:
+    files.reconcile([_web_pages(jars, pages, release)])
+
+
+def _web_pages(jars: Path, pages: Path, release: str) -> files.Entry:
+    (jar,) = (jar for jar in release_lock(release)["jars"] if not jar["folder"])
     return files.unzipped(pages, jars / jar["file"])
 
 
@@ -93,11 +99,12 @@ def tools(home: Home) -> list[files.Entry]:
     any_token = re.escape(job_token.token_file(blank.encode()).decode())
     token = job_token.generate().decode(errors="surrogateescape")
     return [
+        *other_releases_jars(home),
         *(files.link(path, target) for path, target in _links(home).items()),
         *(files.file(path, text) for path, text in _files(home).items()),
         files.file(home.job_token, token, keep=any_token.replace(blank, "." * len(blank))),
         _class_path_jar(home),
-        _web_pages(Path(home.plan.built.jars), home.share / "hdfs" / "webapps"),
+        _web_pages(Path(home.plan.built.jars), home.share / "hdfs" / "webapps", home.plan.release),
         # Users may add jars of their own, but a dead link on the class path is only a leftover.
         files.no_dead_links(home.share, "*.jar"),
     ]
@@ -121,7 +128,7 @@ def _links(home: Home) -> dict[Path, Path]:
     jars, java = Path(home.plan.built.jars), Path(home.plan.built.java)
     launcher = Path("..", "libexec", "launcher")
     return {
-        **jar_links(jars, home.share),
+        **jar_links(jars, home.share, home.plan.release),
         **{
             home.share / "lab" / it: home.runtime / SITE_PACKAGES / "pydoop" / it
             for it in PYDOOP_JARS

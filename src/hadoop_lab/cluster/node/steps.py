@@ -1,9 +1,10 @@
 """All that a controller asks of a node."""
 
+import json
 from collections.abc import Callable, Sequence
 
 from hadoop_lab.cluster.base.locking import exclusive
-from hadoop_lab.cluster.node import bring_up, daemons, packages, removal, retiring
+from hadoop_lab.cluster.node import bring_up, daemons, packages, removal, retiring, upgrading
 from hadoop_lab.cluster.plan.home import Home
 
 
@@ -16,6 +17,7 @@ def run(home: Home, step: str, words: Sequence[str], *, check: bool = False) -> 
         "await_usable": lambda: bring_up.await_usable(home, words),
         "stop": lambda: (daemons.is_running if check else daemons.stop)(home, words),
         "retire": lambda: retiring.retire(home, words[1:], staying=int(words[0])),
+        "name_space": lambda: [json.dumps(upgrading.name_space(home))],
         "pack": lambda: packages.pack(home),
         "unpack": lambda: packages.unpack(home),
         "destroy": lambda: removal.destroy(home),

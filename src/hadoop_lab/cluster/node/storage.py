@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from hadoop_lab.cluster.base import programs
+from hadoop_lab.cluster.base import programs, versions
 from hadoop_lab.cluster.base.folders import RESTORE_CUT_SHORT, holds_data
 from hadoop_lab.cluster.node.supervisor import Supervisor
 from hadoop_lab.cluster.plan.home import Home
@@ -35,8 +35,9 @@ def format_once(home: Home, *, check: bool = False) -> bool:
 
 
 def _is_formatted(folder: Path) -> bool:
-    current = folder / "current"
-    return (current / "VERSION").exists() and any(current.glob("fsimage_*[0-9]"))
+    return bool(versions.name_space(folder)["layout"]) and any(
+        image for it in ("current", "previous.tmp") for image in folder.glob(f"{it}/fsimage_*[0-9]")
+    )
 
 
 def _format(home: Home, names: list[Path]) -> None:

@@ -6,7 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from hadoop_lab.cluster.base.facts import Facts
-from hadoop_lab.cluster.plan import hand_edits, network_checks, preflight, properties, topology
+from hadoop_lab.cluster.plan import (
+    hand_edits,
+    network_checks,
+    preflight,
+    properties,
+    topology,
+    upgrades,
+)
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.making import make_plans
 from hadoop_lab.cluster.plan.node_plan import NodePlan
@@ -70,6 +77,10 @@ def decide(
             notes += named(host, hand_edits.elsewhere(plan, host.facts))
     if faults:
         raise LabError(*faults)
+    master = topology.master_of(hosts)
+    if stored := master.facts.get("name_space"):
+        last = NodePlan.parse(master.facts["last_plan"])
+        upgrades.require_possible(stored, last, plans[master.name], bool(options.get("yes")))
     return Decision(settings, plans[topology.controller_of(hosts).name], notes, plans)
 
 
@@ -86,13 +97,15 @@ def _merge(
     if inventory is not None:
         settings = replace(settings, inventory=Choices.parse(inventory))
     edited, notes = hand_edits.adopt(settings.overrides, facts, home)
-    overrides, more_notes = with_options(edited, options)
+    overrides, more_notes = with_options(edited, options, settings.inventory.hadoop)
     return replace(settings, overrides=overrides), notes + more_notes
 
 
-def with_options(overrides: Choices, options: Mapping[str, Any]) -> tuple[Choices, list[str]]:
+def with_options(
+    overrides: Choices, options: Mapping[str, Any], release: str | None = None
+) -> tuple[Choices, list[str]]:
     """The saved overrides under hlab up's options, and a line about each idle --unset."""
-    wanted, unset = Choices.parse(options), options.get("unset", ())
+    wanted, unset = Choices.parse(options, overrides.hadoop or release), options.get("unset", ())
     idle = [name for name in unset if overrides.without([name]) == overrides]
     for name in idle:
         if name.replace("-", "_") not in SCALARS:

@@ -24,10 +24,12 @@ AGREED = re.compile(
 
 
 def divide(
-    hosts: Sequence[inventory.Entry], values: Mapping[str, Mapping[str, Any]]
+    hosts: Sequence[inventory.Entry],
+    values: Mapping[str, Mapping[str, Any]],
+    release: str | None = None,
 ) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     """From each host's `values`, the cluster's, and all those of each node that differs."""
-    choices = {name: Choices.parse(given) for name, given in values.items()}
+    choices = {name: Choices.parse(given, release) for name, given in values.items()}
     nodes = {it["name"]: choices[it["name"]] for it in hosts if inventory.is_node(it)}
     master = next(it["name"] for it in hosts if "master" in it["groups"])
     controller = next(filter(inventory.is_controller, hosts))
@@ -54,7 +56,9 @@ def _common(mappings: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def _disagreements(ours: Choices, theirs: Choices) -> list[str]:
-    options = [it for it in ("port_offset", "users") if getattr(ours, it) != getattr(theirs, it)]
+    options = [
+        it for it in ("port_offset", "users", "hadoop") if getattr(ours, it) != getattr(theirs, it)
+    ]
     options += ["with"] * (ours.add_ons != theirs.add_ons)
     names = sorted({name for name, _ in ours.values.items() ^ theirs.values.items()})
     return [f"hlab_{name}" for name in options] + [

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import cast
 
 from hadoop_lab import assets
-from hadoop_lab.cluster.base.cache import AGENT_JAR, Cache, read_lock
+from hadoop_lab.cluster.base.cache import AGENT_JAR, Cache
 from hadoop_lab.cluster.base.digests import fingerprint
 from hadoop_lab.cluster.base.facts import SYSTEM_PATH
 from hadoop_lab.cluster.base.processes import PROCESS_MARK
@@ -16,6 +16,7 @@ from hadoop_lab.cluster.plan import (
     daemon_plans,
     memory,
     properties,
+    releases,
     schedulers,
     site_files,
     topology,
@@ -86,7 +87,8 @@ def worker_mb(choices: Choices, host: Host, cluster_workers: int) -> int:
 
 def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> NodePlan:
     choices = host.choices or choices
-    home, cache = Home(_on_node(host.facts["home"])), Cache(_on_node(host.facts["cache"]))
+    home, release = Home(_on_node(host.facts["home"])), releases.named(choices.hadoop)
+    cache = Cache(_on_node(host.facts["cache"]), release=release.name)
     workers = len(shape.workers_mb)
     sizes = memory.divide(budget(choices, host, workers), choices.values, shape.workers_mb)
     further_users = [name for name in choices.users or () if name not in shape.accounts]
@@ -113,6 +115,7 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
         ),
         "groups": users.group_mapping(shape.accounts, further_users),
         "home": home,
+        "release": release,
         "master": shape.master,
         "host": host.host,
         "address": host.address,
@@ -193,6 +196,7 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
             for name, text in it.variables.items()
         },
         launchers={script: it.name for it in added for script in it.scripts},
+        release=release.name,
     )
 
 
@@ -215,7 +219,7 @@ def _on_node(path: str) -> Path:
 def _streaming_jar(home: Home, cache: Cache) -> str:
     """Empty where no path has a character that Java escapes in a URL."""
     paths = f"{home.root}{cache.root}"
-    (jar,) = (it["file"] for it in read_lock("hadoop")["jars"] if "streaming" in it["file"])
+    (jar,) = (it["file"] for it in cache.hadoop_jars if "streaming" in it["file"])
     return "" if paths.isascii() and " " not in paths else str(cache.jars / jar)
 
 

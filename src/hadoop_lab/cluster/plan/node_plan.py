@@ -81,6 +81,7 @@ class NodePlan(NamedTuple):
     add_ons: Mapping[str, str] = {}  # those that are on, each with its folder in the cache
     variables: Mapping[str, str] = {}  # theirs
     launchers: Mapping[str, str] = {}  # theirs, each with its add-on
+    release: str = "2"  # as in every plan that names none
 
     @classmethod
     def parse(cls, saved: Any) -> "NodePlan | None":

@@ -35,8 +35,8 @@ OPEN_FAMILIES = re.compile(
 CLOSE_ENOUGH = 0.85
 
 
-def qualify(given: str) -> str:
-    """ "file:name" for a property as the user typed it."""
+def qualify(given: str, release: str = "") -> str:
+    """ "file:name" for a property as the user typed it, of one release or of any."""
     file, _, name = given.strip().rpartition(":")
     file, files = stem(file), [*FILES, *sorted(set(_add_ons_files().values()))]
     if not re.fullmatch(r"[\w.@/+-]+", name):
@@ -44,6 +44,16 @@ def qualify(given: str) -> str:
     if file and file not in files:
         raise MisuseError(f"{given}: there is no file {file}. Choose one of {', '.join(files)}")
     name = current_name(name)
+    only = read_lock("properties")["only"]
+    if (
+        release
+        and not file
+        and (other := next((it for it in only if name in only[it]), release)) != release
+    ):
+        raise MisuseError(
+            f"Hadoop {release} has no property {name}; only Hadoop {other} does. "
+            f"To set it all the same, name its file: {_file_of(name)}:{name}"
+        )
     if is_known(name):
         return f"{_file_of(name)}:{name}"
     if file:

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
+from hadoop_lab.cluster.base.cache import DEFAULT_RELEASE
 from hadoop_lab.cluster.base.folders import text_of
-from hadoop_lab.cluster.plan import add_ons, properties, users
+from hadoop_lab.cluster.plan import add_ons, properties, releases, users
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.workers import MOST_ON_ONE_MACHINE
 from hadoop_lab.errors import LabError, MisuseError
 
-FORMAT = 1
+FORMAT = 2  # 1 has only Hadoop 2, and is still written for it
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,14 @@ class Choices:
     properties: dict[str, str] = field(default_factory=dict)
     final: list[str] | None = None  # the properties that a hand edit marked <final>
     add_ons: dict[str, bool] = field(default_factory=dict)  # switched on or off
+    hadoop: str | None = None  # the release
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
-        """Check choices from the command line or an inventory, reporting every fault."""
+    def parse(cls, given: Mapping[str, Any], release: str | None = None) -> Self:
+        """Check choices from the command line or an inventory, reporting every fault.
+
+        Their properties must be those of their own release, or else of the one given.
+        """
         faults: list[str] = []
         parsed: dict[str, Any] = {
             "properties": {},
@@ -49,7 +54,10 @@ class Choices:
             faults += fault.args
         for name, value in (given.get("properties") or {}).items():
             try:
-                parsed["properties"][properties.qualify(name)] = properties.as_value(name, value)
+                qualified = properties.qualify(
+                    name, releases.named(parsed.get("hadoop", release)).name
+                )
+                parsed["properties"][qualified] = properties.as_value(name, value)
             except MisuseError as fault:
                 faults += fault.args
         if faults:
@@ -117,7 +125,8 @@ class Settings:
         return cls.loads(text_of(home.settings_file), home)
 
     def dumps(self) -> str:
-        return json.dumps({"format": FORMAT} | asdict(self), indent=2, sort_keys=True) + "\n"
+        oldest = 1 if self.effective.hadoop in (None, DEFAULT_RELEASE) else FORMAT
+        return json.dumps({"format": oldest} | asdict(self), indent=2, sort_keys=True) + "\n"
 
     def save(self, home: Home) -> None:
         partial = home.tmp / home.settings_file.name
@@ -169,4 +178,5 @@ SCALARS: dict[str, Callable[[object], object]] = {
     "workers": _workers,
     "users": users.parse,
     "allow": _networks,
+    "hadoop": releases.parse,
 }

@@ -10,6 +10,7 @@ from hadoop_lab.cluster.forms.docker import CLIENT, GATEWAY, compose, plans, rel
 from hadoop_lab.cluster.forms.docker.engine import Engine
 from hadoop_lab.cluster.plan import decide, hand_edits, preflight
 from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import NodePlan
 from hadoop_lab.cluster.plan.settings import Choices, Settings
 from hadoop_lab.errors import LabError
 
@@ -19,6 +20,7 @@ class Checked(NamedTuple):
     notes: list[str]
     pages: list[int]
     published: list[int]  # the gateway's ports on this machine
+    plan: NodePlan  # the client's
 
 
 def check(home: Home, engine: Engine, options: Mapping[str, Any]) -> Checked:
@@ -51,7 +53,7 @@ def check(home: Home, engine: Engine, options: Mapping[str, Any]) -> Checked:
         faults.append(preflight.taken_ports(list(map(str, taken))))
     if faults:
         raise LabError(*faults)
-    return Checked(choices, notes + more_notes, plan.page_ports, published)
+    return Checked(choices, notes + more_notes, plan.page_ports, published, plan)
 
 
 def _facts(home: Home) -> Facts:

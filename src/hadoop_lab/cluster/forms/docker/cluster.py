@@ -32,6 +32,7 @@ from hadoop_lab.cluster.forms.docker import (
 from hadoop_lab.cluster.forms.docker.engine import Engine, Write
 from hadoop_lab.cluster.forms.interface import PYTHON, Cluster, Stream, on_its_node
 from hadoop_lab.cluster.node import add_on_files, files, health, removal
+from hadoop_lab.cluster.plan import upgrades
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 from hadoop_lab.errors import LabError, MisuseError
 
@@ -51,7 +52,10 @@ class Docker(Cluster):
             raise MisuseError("A cluster is in Docker or on an inventory's hosts. Leave one out")
         with lock_home(self.root):
             checked = checks.check(self.home, self.engine, options)
-            former = last.workers if (last := self.home.last_plan()) else 1
+            if upgrades.may_matter(last := self.home.last_plan(), checked.plan):
+                stored = self._name_space()
+                upgrades.require_possible(stored, last, checked.plan, bool(options.get("yes")))
+            former = last.workers if last else 1
             staying = checked.choices.workers or 1
             retired = self._retire(former, staying) if staying < former else []
             self._apply(checked)
@@ -135,7 +139,7 @@ class Docker(Cluster):
         home, project = self.home, self.engine.project
         for note in checked.notes:
             output.progress(note)
-        name = image.ensure(self.engine, checked.choices.switched_on)
+        name = image.ensure(self.engine, checked.choices.switched_on, checked.choices.hadoop)
         home.root.chmod(0o700)
         home.settings_file.touch()  # first, since it marks the folder as the kit's
         for folder in (home.tmp, home.logs, home.run, home.conf):
@@ -171,6 +175,12 @@ class Docker(Cluster):
             raise LabError("The image is of another release of hadoop-lab. Unset HLAB_IMAGE")
         host_layout.write(home, project, plan, texts)
         host_layout.copy_jars(self)
+
+    def _name_space(self) -> Any:
+        """It is in a volume, so the master's container must run, as it last did."""
+        if MASTER not in self.engine.running():
+            compose.run(self.home, "up", "--detach", "--no-build", "--no-recreate", MASTER)
+        return json.loads(self.step(MASTER, "name_space")[0])
 
     def _retire(self, former: int, staying: int) -> list[str]:
         """Blocks move while the cluster still runs as it was. Returns the workers that leave."""

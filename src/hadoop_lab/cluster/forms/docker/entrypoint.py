@@ -9,7 +9,8 @@ import time
 from hadoop_lab import output
 from hadoop_lab.cluster.forms.docker import GATEWAY, IDLE, conf_files, plans, readiness
 from hadoop_lab.cluster.forms.docker.provision import provision
-from hadoop_lab.cluster.node import bring_up, daemons, replication
+from hadoop_lab.cluster.node import bring_up, daemons, replication, upgrading
+from hadoop_lab.cluster.plan import upgrades
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
@@ -42,6 +43,15 @@ def _start(role: str) -> None:
             f"HDFS has blocks on {former} workers, and HLAB_WORKERS is {home.plan.workers}. "
             "Raise it again. Only hlab up --docker --workers N moves blocks before it shrinks"
         )
+    if "namenode" in own:
+        is_confirmed = os.environ.get("HLAB_CONFIRM") == "yes"
+        try:
+            upgrades.require_possible(upgrading.name_space(home), None, home.plan, is_confirmed)
+        except LabError as fault:
+            question = upgrades.question_in(fault)
+            raise LabError(
+                f"{question} To go ahead, set HLAB_CONFIRM=yes" if question else fault
+            ) from None
     bring_up.start(home)
     # A cluster that is not usable keeps running, so that it can be fixed.
     while not _is_usable(home):

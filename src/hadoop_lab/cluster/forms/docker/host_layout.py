@@ -11,7 +11,7 @@ from distlib.scripts import ScriptMaker
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.forms.docker import CLIENT, conf_files
 from hadoop_lab.cluster.forms.interface import Cluster
-from hadoop_lab.cluster.node import layout
+from hadoop_lab.cluster.node import files, layout
 from hadoop_lab.cluster.plan import add_ons
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NodePlan
@@ -56,7 +56,10 @@ def write(home: Home, project: str, clients_plan: NodePlan, texts: Mapping[str, 
 def copy_jars(cluster: Cluster) -> None:
     """For a shell to expand hadoop-streaming-*.jar, and for an editor to read."""
     home = cluster.home
-    lacking = {it for it in layout.jar_links(Path(), home.share) if not it.is_file()}
+    files.reconcile(layout.other_releases_jars(home))
+    lacking = {
+        it for it in layout.jar_links(Path(), home.share, home.plan.release) if not it.is_file()
+    }
     if not lacking:
         return
     with cluster.copy_from(CLIENT, "hadoop/share", "hadoop") as archive:

@@ -17,23 +17,25 @@ PLATFORM = "linux/amd64"  # as docker/compose.yaml demands it, whatever the mach
 PROXIES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 
 
-def ensure(engine: Engine, add_ons: Sequence[str] = ()) -> str:
+def ensure(engine: Engine, add_ons: Sequence[str] = (), release: str | None = None) -> str:
     """Its name. It is built if the engine lacks it."""
-    tag = "-".join([Cache().kit.name.removeprefix("kit-"), *add_ons])
+    cache = Cache(release=release)
+    tag = "-".join([cache.kit.name.removeprefix("kit-"), f"hadoop{cache.release}", *add_ons])
     name = os.environ.get("HLAB_IMAGE") or f"hadoop-lab:{tag}"
     with engine.api() as api:
         is_there = api.images(name, quiet=True)
     if not is_there:
         output.progress(f"Building the image {name}, which takes a few minutes")
-        build(name, add_ons)
+        build(name, add_ons, release)
     return name
 
 
-def build(name: str, add_ons: Sequence[str] = ()) -> None:
+def build(name: str, add_ons: Sequence[str] = (), release: str | None = None) -> None:
     """With the docker command, since the package cannot use BuildKit."""
+    cache = Cache(add_ons=add_ons, release=release)
     options = [f"--tag={name}", f"--platform={PLATFORM}", "--network=host"]
     options += [f"--build-arg={variable}" for variable in PROXIES if variable in os.environ]
-    options.append(f"--build-arg=WITH={' '.join(add_ons)}")
+    options += [f"--build-arg=WITH={' '.join(add_ons)}", f"--build-arg=HADOOP={cache.release}"]
     if base := os.environ.get("HLAB_BASE_IMAGE"):
         options.append(f"--build-arg=BASE={base}")
     command = ["docker", "build", *options, "--file=docker/Dockerfile", "-"]
@@ -42,7 +44,7 @@ def build(name: str, add_ons: Sequence[str] = ()) -> None:
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr) as builder,
         tarfile.open(fileobj=builder.stdin, mode="w|", bufsize=1 << 20) as context,
     ):
-        for member, file in (_sources() | _seed(Cache(add_ons=add_ons))).items():
+        for member, file in (_sources() | _seed(cache)).items():
             entry = tarfile.TarInfo(member)
             entry.size = file.stat().st_size
             entry.mode = 0o755 if file.stat().st_mode & 0o100 else 0o644

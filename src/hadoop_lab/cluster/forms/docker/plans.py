@@ -25,7 +25,7 @@ from hadoop_lab.errors import LabError, MisuseError
 CACHE, USER, VOLUME = "/opt/lab/cache", "hadoop", f"{HOME}/hdfs"
 PYTHON = f"{HOME}/python/bin/python"
 LONE_NODE = "node"
-VARIABLES = ("workers", "memory", "port_offset", "users", "with")
+VARIABLES = ("workers", "memory", "port_offset", "users", "with", "hadoop")
 
 
 def from_environment(environment: Mapping[str, str]) -> Choices:

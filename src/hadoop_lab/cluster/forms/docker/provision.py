@@ -37,6 +37,10 @@ def provision(
         raise LabError(
             f"This image lacks {lacking[0]}. Build it with --build-arg WITH={lacking[0]}"
         )
+    if not os.path.isdir(plan.built.java):
+        raise LabError(
+            f"This image lacks Hadoop {plan.release}. Build one: --build-arg HADOOP={plan.release}"
+        )
     if addresses:
         ports = plan.transfer_ports.items()
         plan = plan._replace(datanodes={name: f"{addresses[name]}:{it}" for name, it in ports})

@@ -3,6 +3,7 @@ package hlab.master;
 import com.google.common.base.Throwables;
 import hlab.jvm.Engine;
 import hlab.jvm.Private;
+import hlab.release.Calls;
 import java.io.IOException;
 import java.security.PrivilegedAction;
 import java.util.Map;
@@ -192,7 +193,7 @@ final class UberTask {
     try {
       // Hive says only that a TRANSFORM script has failed, and not how.
       String printed = Engine.find() == null ? "" : Shared.lastErrors();
-      umbilical.fatalError(task.getTaskID(), StringUtils.stringifyException(fault) + printed);
+      Calls.fatalError(umbilical, task.getTaskID(), StringUtils.stringifyException(fault) + printed);
     } catch (IOException | RuntimeException later) {
       LOG.warn("Could not report the failure", later);
     }

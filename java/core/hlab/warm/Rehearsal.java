@@ -4,6 +4,7 @@ import hlab.fs.LocalFiles;
 import hlab.jvm.FirstJobsClasses;
 import hlab.jvm.Private;
 import hlab.master.UberRules;
+import hlab.release.Calls;
 import java.io.File;
 import java.nio.file.Files;
 import java.security.PrivilegedExceptionAction;
@@ -17,7 +18,6 @@ import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
-import org.apache.hadoop.ipc.ProtobufRpcEngine;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRConfig;
@@ -47,7 +47,7 @@ final class Rehearsal {
   void run() throws Exception {
     LocalFiles.install();
     // Held for good, since giving back Hadoop's last hold on its RPC client sleeps for 0.1 s.
-    Private.call(ProtobufRpcEngine.class, null, "getClient", new JobConf(new YarnConfiguration()));
+    Private.call(Calls.RPC_ENGINE, null, "getClient", new JobConf(new YarnConfiguration()));
     for (Step step : Arrays.<Step>asList(this::load, this::useHdfs, UberRules::rehearse, this::runJob)) {
       try {
         if (!isWanted.getAsBoolean()) {

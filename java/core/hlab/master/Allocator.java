@@ -1,6 +1,7 @@
 package hlab.master;
 
 import hlab.jvm.Private;
+import hlab.release.BaseAllocator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -15,7 +16,6 @@ import org.apache.hadoop.mapreduce.JobCounter;
 import org.apache.hadoop.mapreduce.v2.api.records.TaskAttemptId;
 import org.apache.hadoop.mapreduce.v2.api.records.TaskId;
 import org.apache.hadoop.mapreduce.v2.api.records.TaskType;
-import org.apache.hadoop.mapreduce.v2.app.AppContext;
 import org.apache.hadoop.mapreduce.v2.app.client.ClientService;
 import org.apache.hadoop.mapreduce.v2.app.job.event.JobCounterUpdateEvent;
 import org.apache.hadoop.mapreduce.v2.app.job.event.TaskAttemptContainerAssignedEvent;
@@ -23,7 +23,6 @@ import org.apache.hadoop.mapreduce.v2.app.job.event.TaskAttemptKillEvent;
 import org.apache.hadoop.mapreduce.v2.app.rm.ContainerAllocator;
 import org.apache.hadoop.mapreduce.v2.app.rm.ContainerAllocatorEvent;
 import org.apache.hadoop.mapreduce.v2.app.rm.RMCommunicator;
-import org.apache.hadoop.mapreduce.v2.app.rm.RMContainerAllocator;
 import org.apache.hadoop.mapreduce.v2.app.rm.RMContainerRequestor;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -36,7 +35,7 @@ import org.apache.hadoop.yarn.event.Event;
  * attempt at a time, and to reducers only after every map. It can stop at any point and ask YARN
  * for the rest.
  */
-final class Allocator extends RMContainerAllocator {
+final class Allocator extends BaseAllocator {
   private static final int SHORTEST_PAUSE_MS = 5;
   private static final int SLOWDOWN_WHEN_QUIET = 4;
 
@@ -51,8 +50,8 @@ final class Allocator extends RMContainerAllocator {
   private long pauseMs;
   private long longestPauseMs;
 
-  Allocator(ClientService clients, AppContext context, Runnable beforeContainers) {
-    super(clients, context);
+  Allocator(ClientService clients, Master master, Runnable beforeContainers) {
+    super(clients, master);
     this.beforeContainers = beforeContainers;
   }
 

@@ -2,6 +2,7 @@ package hlab.warm;
 
 import hlab.jvm.Private;
 import hlab.master.ProcessStat;
+import hlab.release.Calls;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -82,6 +83,7 @@ final class Leftovers {
     Private.<AtomicBoolean>get(attempts, null, "initialClasspathFlag").set(false);
     Private.<Map<?, ?>>get(JobHistoryEventHandler.class, null, "fileMap").clear();
     NMTokenCache.getSingleton().clearCache();
+    Calls.forgetJob();
   }
 
   static void shrink() {

@@ -3,6 +3,7 @@ package hlab.warm;
 import hlab.fs.LocalFiles;
 import hlab.jvm.FirstJobsClasses;
 import hlab.jvm.Warming;
+import hlab.release.BaseExecutor;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -22,7 +23,6 @@ import org.apache.hadoop.util.Shell.CommandExecutor;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
-import org.apache.hadoop.yarn.server.nodemanager.DefaultContainerExecutor;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
 import org.apache.hadoop.yarn.server.nodemanager.executor.ContainerReacquisitionContext;
 import org.apache.hadoop.yarn.server.nodemanager.executor.ContainerSignalContext;
@@ -31,7 +31,7 @@ import org.apache.hadoop.yarn.server.nodemanager.executor.ContainerSignalContext
  * The NodeManager's plug-in: MapReduce containers run the kit's main classes, in a waiting JVM if
  * one fits.
  */
-public final class Executor extends DefaultContainerExecutor {
+public final class Executor extends BaseExecutor {
   private static final String ENABLED = "yarn.nodemanager.hlab.warm-master";
   // A job's last task is often told to stop just as it ends, which would cost its JVM.
   private static final long SIGNAL_DELAY_MS = 150;
@@ -107,16 +107,13 @@ public final class Executor extends DefaultContainerExecutor {
   }
 
   @Override
-  protected CommandExecutor buildCommandExecutor(
-      String wrapper,
+  protected CommandExecutor insteadOf(
+      CommandExecutor cold,
       String name,
-      String user,
       Path pidFile,
       Resource resource,
       File folder,
       Map<String, String> environment) {
-    CommandExecutor cold =
-        super.buildCommandExecutor(wrapper, name, user, pidFile, resource, folder, environment);
     ContainerId id = ContainerId.fromString(name);
     Container container = context.getContainers().get(id);
     Role role = Role.of(environment, container.getLaunchContext().getCommands());

@@ -1,6 +1,7 @@
 package hlab.master;
 
 import hlab.jvm.Private;
+import hlab.release.BaseListener;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
@@ -15,16 +16,16 @@ import org.apache.hadoop.net.NetUtils;
  * A task's question "may I commit?" often overtakes its own notice that it is ready to, and a no
  * makes it sleep for a second. This asks again for a moment first; Hadoop still gives the answer.
  */
-final class TaskListener extends TaskAttemptListenerImpl {
+final class TaskListener extends BaseListener {
   private static final int LONGEST_PAUSE_MS = 128;
 
   private final AppContext context;
   private final Allocator allocator;
 
-  TaskListener(AppContext context, JobTokenSecretManager secrets, Allocator allocator, byte[] key) {
-    super(context, secrets, allocator, key);
+  TaskListener(Master master, JobTokenSecretManager secrets, Allocator allocator, byte[] key) {
+    super(master, secrets, allocator, key);
     this.allocator = allocator;
-    this.context = context;
+    context = master.getContext();
   }
 
   /** Uber tasks call this object directly, so its server waits for {@link #listen}. */

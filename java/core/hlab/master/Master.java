@@ -3,6 +3,7 @@ package hlab.master;
 import hlab.fs.LocalFiles;
 import hlab.jvm.Private;
 import hlab.jvm.Reuse;
+import hlab.release.BaseMaster;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import org.apache.commons.logging.Log;
@@ -30,7 +31,7 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** MapReduce's own application master, without its fixed waits and with a sound uber mode. */
-public final class Master extends MRAppMaster {
+public final class Master extends BaseMaster {
   private static final Log LOG = LogFactory.getLog(Master.class);
 
   private final CountDownLatch ended = new CountDownLatch(1);
@@ -40,7 +41,6 @@ public final class Master extends MRAppMaster {
 
   private Master(ContainerId container) {
     super(
-        container.getApplicationAttemptId(),
         container,
         System.getenv("NM_HOST"),
         Integer.parseInt(System.getenv("NM_PORT")),
@@ -111,9 +111,9 @@ public final class Master extends MRAppMaster {
   }
 
   @Override
-  protected TaskAttemptListener createTaskAttemptListener(AppContext context) {
+  protected TaskAttemptListener createListener() {
     return new TaskListener(
-        context,
+        this,
         Private.get(MRAppMaster.class, this, "jobTokenSecretManager"),
         allocator,
         Private.get(MRAppMaster.class, this, "encryptedSpillKey"));
@@ -129,7 +129,7 @@ public final class Master extends MRAppMaster {
 
   @Override
   protected ContainerAllocator createContainerAllocator(ClientService clients, AppContext context) {
-    allocator = new Allocator(clients, context, () -> listener().listen());
+    allocator = new Allocator(clients, this, () -> listener().listen());
     return allocator;
   }
 

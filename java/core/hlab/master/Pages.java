@@ -1,7 +1,7 @@
 package hlab.master;
 
-import hlab.jvm.Private;
 import hlab.jvm.Reuse;
+import hlab.release.Calls;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -17,13 +17,11 @@ import java.util.List;
 import org.apache.commons.logging.LogFactory;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.http.HttpConfig;
-import org.apache.hadoop.http.HttpServer2;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.v2.app.AppContext;
 import org.apache.hadoop.mapreduce.v2.app.webapp.AMWebApp;
 import org.apache.hadoop.yarn.webapp.WebApp;
 import org.apache.hadoop.yarn.webapp.WebApps;
-import org.mortbay.jetty.webapp.WebAppContext;
 
 /**
  * The application master's web app, which takes longer to start than a small job takes to run. This
@@ -71,8 +69,7 @@ final class Pages {
               .build(new AMWebApp());
       // Not in java.io.tmpdir, which belongs to uber tasks.
       String local = System.getenv("LOCAL_DIRS").split(",")[0];
-      WebAppContext files = Private.get(HttpServer2.class, app.httpServer(), "webAppContext");
-      files.setTempDirectory(new File(local, "pages-" + context.getApplicationAttemptId()));
+      Calls.keepFilesIn(app.httpServer(), new File(local, "pages-" + context.getApplicationAttemptId()));
       // The port changes hands at the last moment, and all who came meanwhile are answered.
       holder.setSoTimeout(1);
       while (awaitVisitor(visitors)) {}

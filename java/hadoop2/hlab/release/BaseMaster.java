@@ -1,0 +1,19 @@
+package hlab.release;
+
+import org.apache.hadoop.mapreduce.v2.app.AppContext;
+import org.apache.hadoop.mapreduce.v2.app.MRAppMaster;
+import org.apache.hadoop.mapreduce.v2.app.TaskAttemptListener;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+
+public abstract class BaseMaster extends MRAppMaster {
+  protected BaseMaster(ContainerId own, String host, int port, int pagePort, long submitted) {
+    super(own.getApplicationAttemptId(), own, host, port, pagePort, submitted);
+  }
+
+  protected abstract TaskAttemptListener createListener();
+
+  @Override
+  protected TaskAttemptListener createTaskAttemptListener(AppContext context) {
+    return createListener();
+  }
+}

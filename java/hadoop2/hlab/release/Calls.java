@@ -1,0 +1,29 @@
+package hlab.release;
+
+import hlab.jvm.Private;
+import java.io.File;
+import java.io.IOException;
+import org.apache.hadoop.http.HttpServer2;
+import org.apache.hadoop.ipc.ProtobufRpcEngine;
+import org.apache.hadoop.mapred.TaskAttemptID;
+import org.apache.hadoop.mapred.TaskUmbilicalProtocol;
+import org.mortbay.jetty.webapp.WebAppContext;
+
+/** Hadoop 2's form of what differs between the releases. The base classes beside it have the rest. */
+public final class Calls {
+  public static final Class<?> RPC_ENGINE = ProtobufRpcEngine.class;
+
+  private Calls() {}
+
+  public static void fatalError(TaskUmbilicalProtocol master, TaskAttemptID attempt, String message)
+      throws IOException {
+    master.fatalError(attempt, message);
+  }
+
+  /** What only this release's application master keeps of a job. */
+  public static void forgetJob() {}
+
+  public static void keepFilesIn(HttpServer2 server, File folder) {
+    Private.<WebAppContext>get(HttpServer2.class, server, "webAppContext").setTempDirectory(folder);
+  }
+}
