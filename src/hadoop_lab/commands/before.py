@@ -8,7 +8,7 @@ from hadoop_lab.cluster.node import room
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NAME_DIRS
 from hadoop_lab.commands import arguments as words
-from hadoop_lab.commands import hadoop3, names, readiness, table
+from hadoop_lab.commands import hadoop3, jvm, names, readiness, table
 from hadoop_lab.errors import LabError, MisuseError
 
 JAVAC = "com.sun.tools.javac.Main"
@@ -21,7 +21,7 @@ def prepare(home: Home, script: str, subcommand: str, arguments: list[str]) -> l
     if subcommand == JAVAC:
         tools = f"{os.environ['JAVA_HOME']}/lib/tools.jar"
         os.environ["HADOOP_CLASSPATH"] = f"{os.environ.get('HADOOP_CLASSPATH', '')}:{tools}"
-    if subcommand not in table.SUBCOMMANDS[script]:
+    if subcommand not in table.subcommands(home.plan.release, script):
         return arguments
     if arguments and arguments[0].startswith(("\N{EN DASH}", "\N{EM DASH}")):
         raise MisuseError(
@@ -75,7 +75,7 @@ def _format(home: Home, arguments: list[str]) -> None:
     from hadoop_lab.cluster.base.locking import exclusive
     from hadoop_lab.cluster.node import storage
 
-    if "namenode" not in home.plan.daemons:
+    if not jvm.planned_daemon(home, "namenode"):
         raise LabError(f"The NameNode is at {home.url('namenode')}, and hlab up has formatted it")
     with exclusive(home.run):
         is_new = storage.format_once(home)

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from hadoop_lab import output
 from hadoop_lab.cluster.plan.home import Home
-from hadoop_lab.commands import names
+from hadoop_lab.commands import names, table
 from hadoop_lab.commands.arguments import generic_length
 from hadoop_lab.errors import MisuseError
 
@@ -43,7 +43,7 @@ SCRIPT_WORDS = {
             *("kerbname", "kms", "registrydns", "rumenfolder", "rumentrace", "gridmix", "s3guard"),
             *("archive-logs", "distch", "dfsrouter", "dfsrouteradmin", "nfs3", "portmap"),
             *("timelinereader", "timelineserver", "proxyserver", "router", "routeradmin"),
-            *("sharedcachemanager", "scmadmin", "sampler", "journalnode", "zkfc"),
+            *("sharedcachemanager", "scmadmin", "sampler"),
         ),
         _NOTHING,
     ),
@@ -94,7 +94,7 @@ def for_script(home: Home, script: str, arguments: list[str]) -> list[str]:
         first, *rest = rest
     if first == "--daemon":
         _daemon(home, script, rest, on_every_worker)
-    if first in SCRIPT_WORDS:
+    if first in SCRIPT_WORDS and first not in table.subcommands(home.plan.release, script):
         _refuse(f"{script} {first}", SCRIPT_WORDS[first])
     return ["application" if (script, first) == ("yarn", "app") else first, *rest]
 

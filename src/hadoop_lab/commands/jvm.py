@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from hadoop_lab.cluster.plan.home import JAR_FOLDERS, Home
+from hadoop_lab.cluster.plan.node_plan import DaemonPlan
 from hadoop_lab.errors import LabError
 
 CLIENT_HEAP = "-Xmx512m"
@@ -11,6 +12,8 @@ DAEMON_OPTIONS_VARIABLES = {
     "namenode": "HADOOP_NAMENODE_OPTS",
     "secondarynamenode": "HADOOP_SECONDARYNAMENODE_OPTS",
     "datanode": "HADOOP_DATANODE_OPTS",
+    "journalnode": "HADOOP_JOURNALNODE_OPTS",
+    "zkfc": "HADOOP_ZKFC_OPTS",
     "resourcemanager": "YARN_RESOURCEMANAGER_OPTS",
     "nodemanager": "YARN_NODEMANAGER_OPTS",
     "historyserver": "HADOOP_JOB_HISTORYSERVER_OPTS",
@@ -53,10 +56,17 @@ def expand(entries: list[str]) -> list[str]:
     return expanded
 
 
+def planned_daemon(home: Home, kind: str) -> DaemonPlan | None:
+    """The one that the supervisor is starting, or else the first of its kind on this node."""
+    daemons = home.plan.daemons
+    started = daemons.get(os.environ.get("SUPERVISOR_PROCESS_NAME", ""))
+    return next((it for it in (started, *daemons.values()) if it and it.kind == kind), None)
+
+
 def options(home: Home, script: str, subcommand: str, log_level: str | None) -> list[str]:
     """Later options win, so the user's come last."""
     prefix = "YARN" if script == "yarn" else "HADOOP"
-    daemon = home.plan.daemons.get(subcommand)
+    daemon = planned_daemon(home, subcommand)
     logger = f"{log_level},console" if log_level else os.environ.get(f"{prefix}_ROOT_LOGGER")
     log_folder = os.environ.get(f"{prefix}_LOG_DIR") or home.logs
     chosen = [
@@ -76,7 +86,7 @@ def options(home: Home, script: str, subcommand: str, log_level: str | None) -> 
         chosen.append(f"-Dhadoop.root.logger={logger}")
     if heap := os.environ.get(f"{prefix}_HEAPSIZE") or os.environ.get("HADOOP_HEAPSIZE_MAX"):
         chosen.append(f"-Xmx{heap}{'m' * heap.isdecimal()}")
-    own = DAEMON_OPTIONS_VARIABLES[subcommand] if daemon else f"{prefix}_CLIENT_OPTS"
+    own = DAEMON_OPTIONS_VARIABLES.get(subcommand, "") if daemon else f"{prefix}_CLIENT_OPTS"
     for variable in (f"{prefix}_OPTS", own, NEWER_OPTIONS_VARIABLES.get(subcommand, "")):
         chosen += os.environ.get(variable, "").split()
     return chosen

@@ -36,7 +36,8 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
             rest += ["-rollback"] * block_pools.must_roll_back(home)
         if subcommand == "nodemanager":
             rest = spaced_home.for_nodemanager(home, rest)
-    main = table.SUBCOMMANDS[script].get(subcommand) or [_class_name(script, subcommand)]
+    known = table.subcommands(home.plan.release, script)
+    main = known.get(subcommand) or [_class_name(script, subcommand)]
     entries = jvm.class_path(home, with_tools=subcommand in table.NEED_TOOLS_JARS)
     java = [str(jvm.java(home)), *jvm.options(home, script, subcommand, log_level)]
     if main == [resident.MAIN_CLASS]:

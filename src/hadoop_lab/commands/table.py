@@ -36,6 +36,8 @@ SUBCOMMANDS = {
             balancer="balancer.Balancer",
             mover="mover.Mover",
         ),
+        **_classes("hdfs.qjournal.server", journalnode="JournalNode"),
+        "zookeeper": ["org.apache.zookeeper.server.quorum.QuorumPeerMain"],  # the kit's own
         **_classes(
             "hdfs.tools",
             dfsadmin="DFSAdmin",
@@ -46,6 +48,7 @@ SUBCOMMANDS = {
             jmxget="JMXGet",
             debug="DebugAdmin",
             haadmin="DFSHAAdmin",
+            zkfc="DFSZKFailoverController",
             cacheadmin="CacheAdmin",
             crypto="CryptoAdmin",
             storagepolicies="StoragePolicyAdmin",
@@ -86,6 +89,12 @@ SUBCOMMANDS = {
         **_classes("mapreduce.v2.hs", historyserver="JobHistoryServer", hsadmin="client.HSAdmin"),
     },
 }
+_OWN = {"3": {"hdfs": _classes("hdfs.tools", ec="ECAdmin")}}
+
+
+def subcommands(release: str, script: str) -> dict[str, list[str]]:
+    return SUBCOMMANDS[script] | _OWN.get(release, {}).get(script, {})
+
 
 # Hadoop 1's spellings, which `hadoop` hands on.
 FORWARDED = {
@@ -99,7 +108,7 @@ NEED_TOOLS_JARS = ("distcp", "archive", "streaming")
 _JOBS = ("distcp", "archive", "pipes")
 NEED_HDFS = (
     *("fs", "dfs", "dfsadmin", "fsck", "balancer", "mover", "groups", "cacheadmin", "crypto"),
-    *("storagepolicies", "snapshotDiff", *_JOBS),
+    *("storagepolicies", "snapshotDiff", "ec", *_JOBS),
 )
 NEED_YARN = (
     *("application", "applicationattempt", "container", "node", "queue", "logs", "rmadmin"),
