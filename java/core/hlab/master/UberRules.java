@@ -38,6 +38,7 @@ public final class UberRules {
     MRJobConfig.MAP_SKIP_MAX_RECORDS,
     MRJobConfig.REDUCE_SKIP_MAXGROUPS,
     MRJobConfig.TASK_LOCAL_WRITE_LIMIT_BYTES,
+    "mapreduce.job.local-fs.single-disk-limit.bytes",
   };
   // A task's JVM takes these limits from the job, and the application master's from the site.
   private static final String COUNTER_LIMITS = "mapreduce.job.counters.";

@@ -26,7 +26,8 @@ final class Leftovers {
   // These serve any caller, and end by themselves when idle.
   private static final Pattern SHARED_THREADS = Pattern.compile(
       "IPC (Client|Parameter).*|LeaseRenewer.*|process reaper|Keep-Alive-.*|Attach Listener"
-          + "|org\\.apache\\.hadoop\\..*(PeerCache|ReferenceCleaner).*|client DomainSocketWatcher");
+          + "|org\\.apache\\.hadoop\\..*(PeerCache|ReferenceCleaner).*|client DomainSocketWatcher"
+          + "|ForkJoinPool\\.commonPool-.*");
   private static final long THREADS_END_MS = 1_000;
   // Well within the part of a container that Python leaves to the JVM.
   private static final long MOST_RESIDENT_MB = 300;

@@ -29,11 +29,19 @@ public class ParallelPut extends CopyCommands.Put {
   private final ExecutorService pool = Executors.newFixedThreadPool(AT_ONCE);
   private final Map<String, Future<?>> underWay = new LinkedHashMap<>();
   private boolean preserves;
+  private boolean hasHadoopsThreads;
 
   public static final class FromLocal extends ParallelPut {
     public static final String NAME = CopyCommands.CopyFromLocal.NAME;
     public static final String USAGE = CopyCommands.CopyFromLocal.USAGE;
     public static final String DESCRIPTION = CopyCommands.CopyFromLocal.DESCRIPTION;
+  }
+
+  /** With -t, Hadoop 3 copies in threads of its own, and drops a file that reaches them late. */
+  @Override
+  protected void processOptions(LinkedList<String> words) throws IOException {
+    hasHadoopsThreads = words.contains("-t");
+    super.processOptions(words);
   }
 
   @Override
@@ -74,7 +82,7 @@ public class ParallelPut extends CopyCommands.Put {
   @Override
   protected void copyFileToTarget(PathData source, PathData target) throws IOException {
     boolean isIndependent = !source.fs.getUri().equals(target.fs.getUri());
-    if (!isIndependent || source.stat.getLen() > SMALL_BYTES) {
+    if (hasHadoopsThreads || !isIndependent || source.stat.getLen() > SMALL_BYTES) {
       awaitAllBut(0);
       super.copyFileToTarget(source, target);
       return;
