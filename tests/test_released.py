@@ -78,3 +78,16 @@ def test_its_snapshot_restores(old):
     old.hlab("up", "--port-offset", free_offset())
     old.hlab("snapshot", "restore", "--yes", old.root.parent / "old.zip")
     assert_whole(old)
+
+
+def test_its_home_and_its_snapshot_upgrade_to_hadoop_3(old):
+    old.hlab("destroy", "--yes")
+    old.run(*old.released, "up", "--port-offset", free_offset())
+    old.run(*old.released, "snapshot", "restore", "--yes", old.root.parent / "old.zip")
+    old.hlab("up", "--hadoop", "3", "--yes")
+    assert_whole(old)
+    assert "newer hadoop-lab" in old.run(*old.released, "up", check=False).stderr
+    old.dfs("-rm", "noise")
+    old.hlab("snapshot", "restore", "--yes", old.root.parent / "old.zip")
+    assert_whole(old)
+    assert old.home.plan.release == "3"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from devtools import release
 from devtools.bench import engines, forms, hosts, isolation, report
 from devtools.bench.cases import CASES, ONCE
 from devtools.bench.comparisons import GROUPS
@@ -64,7 +65,7 @@ def main(
 ) -> None:
     """Time the kit beside stock Hadoop. The groups are small, engines, workers, commands, idle,
     files, large, grading, transfer, daemons, hosts (needs root and sshd), docker and scale.
-    With no names, all but the last three run."""
+    With no names, all but the last three run. HLAB_TEST_HADOOP=3 times both on Hadoop 3."""
     chosen = chosen or tuple(name for name in GROUPS if name not in ("hosts", "docker", "scale"))
     rows = [row for name, them in GROUPS.items() for row in them if {name, row.case} & set(chosen)]
     rows = [row for row in rows if not any(case in skip for _, case in row.needs)]
@@ -92,9 +93,11 @@ def main(
     on_hosts = wanted & {("kit", case) for case in hosts.CASES}
     if not isolation.is_inside():
         has_engines = any(case in engines.NAMES for _, case in wanted)
-        steps.ensure_all(Cache(add_ons=engines.NAMES if has_engines else ()))
+        steps.ensure_all(
+            Cache(add_ons=engines.NAMES if has_engines else (), release=release.CHOSEN)
+        )
         if on_hosts or ("ssh", "books") in wanted:
-            bundle.ensure(Cache())
+            bundle.ensure(Cache(release=release.CHOSEN))
         # Its image and its published ports need the machine's own network.
         with tempfile.TemporaryDirectory(prefix="hlab-bench-") as folder:
             measure("docker", forms.InDocker, Inputs(data, Path(folder, "inputs")))

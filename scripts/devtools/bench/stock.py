@@ -7,6 +7,7 @@ from pathlib import Path
 
 import hdfs
 
+from devtools import release
 from devtools.bench.contender import Command, Contender
 from devtools.plain_hadoop import FAST_JVM, PlainHadoop
 from hadoop_lab.cluster.base.waiting import wait_until
@@ -133,7 +134,9 @@ class Stock(Contender):
             metrics = web.session().get("http://localhost:8088/ws/v1/cluster/metrics", timeout=5)
             if metrics.json()["clusterMetrics"]["activeNodes"] < self.workers:
                 return False
-            client = hdfs.InsecureClient("http://localhost:50070", session=web.session())
+            client = hdfs.InsecureClient(
+                f"http://localhost:{release.PORTS.namenode_page}", session=web.session()
+            )
             client.write("/probe", b"probe", overwrite=True)
         except web.ERRORS:
             return False
