@@ -13,6 +13,11 @@ from hadoop_lab.cluster.install import conda, mirrors, runtime
 from hadoop_lab.errors import LabError
 
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+SIDE_BY_SIDE = (
+    "-Daether.dependencyCollector.impl=bf",
+    "-Daether.dependencyCollector.bf.threads=12",
+    "-Dmaven.artifact.threads=12",
+)
 # keytool takes one certificate a call, and cryptography objects to some common root certificates.
 PEM_TO_KEY_STORE = """
 var store = java.security.KeyStore.getInstance("JKS");
@@ -44,7 +49,7 @@ def run_dependency_goal(
         )
         # A file that only the user can reach, as it may hold a password. Their own settings win.
         (scratch / "settings.xml").write_text(_proxy_settings(), "utf-8")
-        options = os.environ.get("MAVEN_OPTS", "")
+        options = f"-XX:TieredStopAtLevel=1 {os.environ.get('MAVEN_OPTS', '')}"
         if "trustStore" not in options:
             options += _trust_options(cache, scratch / "trust.jks")
         return programs.run(
@@ -52,6 +57,7 @@ def run_dependency_goal(
                 scratch / "maven" / "bin" / "mvn",
                 *("--batch-mode", "--update-snapshots"),  # the latter retries earlier failures
                 *("--global-settings", "settings.xml"),
+                *SIDE_BY_SIDE,
                 f"-Dmaven.repo.local={cache.maven_repository}",
                 f"{DEPENDENCY_PLUGIN}:{goal}",
             ],
@@ -67,12 +73,12 @@ def copy(
     cache: Cache, artifacts: list[str], folder: Path, on_line: Callable[[str], None] | None = None
 ) -> None:
     """Fetch exactly these artifacts into a folder, under their Maven file names."""
-    items = "".join(f"<artifactItem>{artifact_xml(name)}</artifactItem>" for name in artifacts)
-    settings = f"<outputDirectory>{folder}</outputDirectory><artifactItems>{items}</artifactItems>"
-    plugin = f"{artifact_xml(DEPENDENCY_PLUGIN)}<configuration>{settings}</configuration>"
-    run_dependency_goal(
-        cache, "copy", f"<build><plugins><plugin>{plugin}</plugin></plugins></build>", on_line
-    )
+    # As dependencies, which Maven fetches side by side; the goal "copy" takes one at a time.
+    alone = f"<exclusions><exclusion>{artifact_xml('*:*')}</exclusion></exclusions>"
+    items = "".join(f"<dependency>{artifact_xml(name)}{alone}</dependency>" for name in artifacts)
+    place = f"<properties><outputDirectory>{escape(str(folder))}</outputDirectory></properties>"
+    project = f"{place}<dependencies>{items}</dependencies>"
+    run_dependency_goal(cache, "copy-dependencies", project, on_line)
 
 
 def _proxy_settings() -> str:
