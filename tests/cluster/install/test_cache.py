@@ -9,6 +9,7 @@ from devtools.lock.hadoop import refuse_duplicate_classes
 from hadoop_lab import assets
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import jars, steps
+from hadoop_lab.cluster.plan import releases
 from hadoop_lab.errors import LabError
 from tests.support import run
 
@@ -59,10 +60,11 @@ def test_a_corrupt_jar_is_named_and_fetched_again(copy):
 def test_no_class_is_in_two_jars(cache, tmp_path):
     locked = [cache.jars / name for name in jars.class_path(cache)]
     with zipfile.ZipFile(tmp_path / "twin.jar", "w") as twin:
-        twin.writestr("org/objectweb/asm/Type.class", b"")
+        twin.writestr("org/apache/hadoop/io/Text.class", b"")
     with pytest.raises(LabError) as refusal:
         refuse_duplicate_classes([*locked, tmp_path / "twin.jar"])
-    assert refusal.value.args == ("asm-3.1.jar and twin.jar share 1 classes: drop one",)
+    common = f"hadoop-common-{releases.named(cache.release).version}.jar"
+    assert refusal.value.args == (f"{common} and twin.jar share 1 classes: drop one",)
 
 
 def test_the_locks_name_no_host():
