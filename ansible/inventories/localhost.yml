@@ -9,6 +9,7 @@ all:
     # hlab_port_offset: 100           # added to every port
     # hlab_users: [alice, bob]        # further HDFS users, for HADOOP_USER_NAME
     # hlab_with: [spark, hive]        # add-ons
+    # hlab_ha: true                   # two NameNodes and two ResourceManagers
     hlab_properties: {}
     #   dfs.blocksize: 16m
     #   core-site:my.key: mine        # a key of your own names its file

@@ -5,6 +5,7 @@ Each host has its own sshd, account and processes, and cannot see the controller
 """
 
 import contextlib
+import ctypes
 import json
 import os
 import shutil
@@ -76,6 +77,17 @@ class Machines:
         """Put before a command to run it on that machine, as root."""
         return ["nsenter", f"--target={self.running[name].pid}", "--net", "--mount", "--uts"]
 
+    def enter(self) -> None:
+        """This process, which must have one thread, goes on as a program of the controller."""
+        folder, libc = os.getcwd(), ctypes.CDLL(None, use_errno=True)
+        for kind in ("net", "uts", "mnt"):
+            with open(f"/proc/{self.running[CONTROLLER].pid}/ns/{kind}") as namespace:
+                if libc.setns(namespace.fileno(), 0):
+                    raise LabError(
+                        f"Cannot enter the controller: {os.strerror(ctypes.get_errno())}"
+                    )
+        os.chdir(folder)
+
     def boot(self, name: str) -> None:
         booted = self.folder / name / "booted"
         booted.unlink(missing_ok=True)
@@ -117,7 +129,9 @@ class Machines:
             with (self.folder / name / file).open("a") as own:
                 own.write((self.folder / of / file).read_text().splitlines(keepends=True)[-1])
 
-    def inventory(self, workers: Sequence[str], **variables: object) -> Path:
+    def inventory(
+        self, workers: Sequence[str], masters: Sequence[str] = ("master",), **variables: object
+    ) -> Path:
         def hosts(names: Sequence[str]) -> dict[str, object]:
             return {"hosts": {name: {"ansible_user": name} for name in names}}
 
@@ -127,7 +141,7 @@ class Machines:
             # Or two sets of machines, whose names are the same, would share their connections.
             f"-o ControlPath={self.folder}/ssh-%r-%h -o ServerAliveInterval=2",
         }
-        groups = {"master": hosts(["master"]), "workers": hosts(workers)}
+        groups = {"master": hosts(masters), "workers": hosts(workers)}
         file = self.folder / "inventory.json"
         access |= {"hlab_hadoop": release.CHOSEN} if release.OPTIONS else {}
         file.write_text(json.dumps({"all": {"vars": access | variables, "children": groups}}))
@@ -161,7 +175,7 @@ class Machines:
         ours = os.readlink(f"/proc/{self.running[CONTROLLER].pid}/ns/net")
         for link in Path("/proc").glob("[0-9]*/ns/net"):
             with contextlib.suppress(OSError):
-                if os.readlink(link) == ours:
+                if os.readlink(link) == ours and int(link.parts[2]) != os.getpid():
                     os.kill(int(link.parts[2]), signal.SIGKILL)
 
 

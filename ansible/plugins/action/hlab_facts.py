@@ -17,6 +17,7 @@ SETTINGS = {
     "allow": "raw",
     "with": "raw",
     "hadoop": "raw",
+    "ha": "raw",
 }
 PLACES = ("address", "home", "cache")
 VARIABLES = sorted(f"hlab_{name}" for name in (*SETTINGS, *PLACES, "confirm", "python"))

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from ..plugin_utils.base import Action, Fault, Json
 
-STEPS = ("start", "await_usable", "stop", "retire", "pack", "unpack", "destroy")
+STEPS = (
+    "start",
+    "await_usable",
+    "stop",
+    "retire",
+    "leave_ha",
+    "forget_ha",
+    "pack",
+    "unpack",
+    "destroy",
+)
 MODULE = "hadoop_lab.cluster.node"
 IF_THERE = '[ ! -e "$0/hadoop-lab.json" ] || exec "$@"'
 

@@ -32,6 +32,10 @@ leaving:
   returned: unless a host has moved
   type: list
   elements: str
+leaves_ha:
+  description: Whether JournalNodes go or move, so that their edits must first be saved.
+  returned: unless a host has moved
+  type: bool
 staying:
   description: How many of the last run's workers stay.
   returned: unless a host has moved

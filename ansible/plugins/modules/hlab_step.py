@@ -14,10 +14,11 @@ options:
       - pack, on the controller, and then unpack carry the packages of hlab pip install to a host.
     type: str
     required: true
-    choices: [start, await_usable, stop, retire, pack, unpack, destroy]
+    choices: [start, await_usable, stop, retire, leave_ha, forget_ha, pack, unpack, destroy]
   arguments:
     description:
-      - For start and stop, names of daemons; for start also master or workers. By default all.
+      - For start and stop, names of daemons, by default all.
+      - For start also quorum, master or workers.
       - For retire, how many workers stay, and then the addresses of those that leave.
     type: list
     elements: str

@@ -20,6 +20,8 @@ from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.plan.daemons import DAEMONS
 
+Kinds = dict[str, tuple[Callable[[Victim, Random], str], int]]  # with their weights
+
 COMMAND = "the command"
 WORDS = "words"
 # The daemons that jobs and writes depend on come up more often.
@@ -29,7 +31,7 @@ TEXT = " ".join(f"w{number * number % 997}" for number in range(300_000)).replac
 COUNTS = sorted(f"{word}\t{count}" for word, count in Counter(TEXT.split()).items())
 
 
-def _kill(victim: Victim, target: str, process: Process, whole_group: bool = False) -> None:
+def kill(victim: Victim, target: str, process: Process, whole_group: bool = False) -> None:
     if target != COMMAND:
         victim.kill(target)
     elif process.poll() is None:
@@ -63,7 +65,7 @@ def during_writes(victim: Victim, dice: Random) -> str:
     wait_until(lambda: running, seconds=10)
     time.sleep(dice.uniform(0.2, 2))
     for target in targets:
-        _kill(victim, target, running[-1])
+        kill(victim, target, running[-1])
     stop.set()
     victim.run(*victim.up_command)
     writer.join()
@@ -71,21 +73,25 @@ def during_writes(victim: Victim, dice: Random) -> str:
     return f"{', '.join(targets)} during writes"
 
 
+def word_count(victim: Victim, kind: str) -> list[str]:
+    """The command, but for its output."""
+    (examples,) = victim.home.share.glob("mapreduce/hadoop-mapreduce-examples-*.jar")
+    start = [*HLAB, "run", *["--no-uber"] * (kind == "containers")]
+    return [*(["hadoop", "jar", str(examples)] if kind == "Java" else start), "wordcount", WORDS]
+
+
 def during_a_job(victim: Victim, dice: Random) -> str:
     targets, output = _targets(dice), f"counts-{dice.getrandbits(32):08x}"
     kind, seconds = dice.choice((("uber", 1.5), ("containers", 6), ("Java", 2.5)))
-    (examples,) = victim.home.share.glob("mapreduce/hadoop-mapreduce-examples-*.jar")
-    start = [*HLAB, "run", *["--no-uber"] * (kind == "containers")]
-    start = ["hadoop", "jar", str(examples)] if kind == "Java" else start
-    job = victim.start(*start, "wordcount", WORDS, output)
+    job = victim.start(*word_count(victim, kind), output)
     time.sleep(dice.uniform(0.3, seconds))
     for target in targets:
-        _kill(victim, target, job)
+        kill(victim, target, job)
     victim.run(*victim.up_command)
     status, said = victim.finish(job)
     victim.check_at_rest()
     if not status or web.webhdfs(victim.home).status(f"{output}/_SUCCESS", strict=False):
-        _check_counts(victim, output)
+        check_counts(victim, output)
     # A client that was itself killed knows no result, and the resident is part of the client.
     was_killed = COMMAND in targets or ("client" in targets and kind != "Java")
     if kind == "Java" and {"client", "supervisor"}.intersection(targets):
@@ -107,7 +113,7 @@ def during_a_restart(victim: Victim, dice: Random) -> str:
         victim.run(*HLAB, "down")
     process = victim.start(*([*HLAB, "down"] if is_stopping else victim.up_command))
     time.sleep(dice.uniform(0.2, 1.2 if is_stopping else 4))
-    _kill(victim, target, process)
+    kill(victim, target, process)
     victim.finish(process)
     victim.run(*victim.up_command)
     return f"{target} during {'shutdown' if is_stopping else 'start'}"
@@ -123,7 +129,7 @@ def _on_a_new_cluster(victim: Victim, dice: Random, installs: bool) -> str:
             if not installs:
                 wait_until((new.home.storage / "namenode").exists, seconds=120)
             time.sleep(dice.uniform(0.5, 20) if installs else dice.uniform(0, 1))
-            _kill(new, COMMAND, process, whole_group)
+            kill(new, COMMAND, process, whole_group)
             new.run(*new.up_command)
             new.finish(process)
             prepare(new)
@@ -143,7 +149,7 @@ def _downloads_alone(full: Path, new: Path) -> Path:
     return new
 
 
-def _check_counts(victim: Victim, output: str) -> None:
+def check_counts(victim: Victim, output: str) -> None:
     lines = victim.read(f"{output}/part-r-00000").decode().splitlines()
     require(sorted(lines) == COUNTS, f"A job reported success, and {output} is wrong")
 
@@ -157,10 +163,10 @@ def prepare(victim: Victim) -> None:
 def run_a_job(victim: Victim) -> None:
     """Only a NodeManager whose heartbeat goes on can start one."""
     victim.run(*HLAB, "run", "--overwrite", "wordcount", WORDS, "probe")
-    _check_counts(victim, "probe")
+    check_counts(victim, "probe")
 
 
-KINDS: dict[str, tuple[Callable[[Victim, Random], str], int]] = {  # with their weights
+KINDS: Kinds = {
     "writes": (during_writes, 30),
     "job": (during_a_job, 40),
     "restart": (during_a_restart, 20),
@@ -169,11 +175,11 @@ KINDS: dict[str, tuple[Callable[[Victim, Random], str], int]] = {  # with their 
 }
 
 
-def play(victim: Victim, seed: int, kind: str | None = None) -> str:
+def play(victim: Victim, seed: int, kind: str | None = None, kinds: Kinds = KINDS) -> str:
     """One round. The seed decides its kind, its targets and the moment of the kill."""
     dice = Random(seed)
-    (drawn,) = dice.choices(list(KINDS), [weight for _, weight in KINDS.values()])
-    done = KINDS[kind or drawn][0](victim, dice)
+    (drawn,) = dice.choices(list(kinds), [weight for _, weight in kinds.values()])
+    done = kinds[kind or drawn][0](victim, dice)
     run_a_job(victim)
     victim.check_at_rest()
     victim.check_files(dice.sample(sorted(victim.acknowledged), min(5, len(victim.acknowledged))))

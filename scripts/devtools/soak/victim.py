@@ -7,11 +7,13 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import psutil
 
 from devtools import release
+from devtools.machines import Machines
 from hadoop_lab.cluster.base.processes import cluster_pids
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node import applications, leases, web
@@ -33,14 +35,22 @@ def require(condition: object, otherwise: str) -> None:
 
 
 class Victim:
-    def __init__(self, root: Path, port_offset: int, cache: Path) -> None:
+    def __init__(
+        self,
+        root: Path,
+        port_offset: int,
+        cache: Path,
+        options: Sequence[str] = (),
+        machines: Machines | None = None,
+    ) -> None:
         self.root, self.port_offset, self.cache = root, port_offset, cache
+        self.machines = machines
         self.up_command = [
             *HLAB,
             "up",
             *release.OPTIONS,
             f"--port-offset={port_offset}",
-            "--memory=4g",
+            *(options or ["--memory=4g"]),
         ]
         self.acknowledged: dict[str, str] = {}  # each file's sha256
 

@@ -33,7 +33,7 @@ def command(source: str | None, lines: int | None, follow: bool) -> None:
     from hadoop_lab.cluster import forms
 
     known = [*home.plan.pages, "client", "supervisor"]
-    names = [name for name in known if source and source.lower() in (name, name.partition("@")[0])]
+    names = home.plan.named(source.lower(), known) if source else []
     if source and not names:
         raise MisuseError(
             f"{source!r} is neither an id such as application_1700000000000_0001 "

@@ -1,16 +1,24 @@
 import json
 import sys
 from dataclasses import asdict
+from typing import Any
 
 import click
 
 from hadoop_lab import output
 
 
+def _state(daemon: dict[str, Any]) -> str:
+    if daemon["state"] != "running" or daemon.get("role", "ready") == "ready":
+        return str(daemon["state"])
+    return f"running, {daemon['id']} {daemon['role'] or 'not answering'}".replace("  ", " ")
+
+
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print it all as one JSON object.")
 def command(as_json: bool) -> None:
     """Show daemons, nodes, space and pages. Exits 0 only if the cluster is usable."""
+    from hadoop_lab.cluster import forms
     from hadoop_lab.cluster.node import health
     from hadoop_lab.cluster.plan.home import Home
 
@@ -18,14 +26,16 @@ def command(as_json: bool) -> None:
     if as_json and not home.plan_file.exists():
         seen, pages = health.Health(problems=[f"There is no cluster in {home.root}"]), {}
     else:
-        seen, pages = health.examine(home), home.plan.pages
+        pages = {name: url for name, url in home.plan.pages.items() if url}
+        seen = forms.examine(home)
     if as_json:
         summary = {"usable": not seen.problems, "home": str(home.root), "pages": pages}
         output.result(json.dumps(summary | asdict(seen), indent=2))
         sys.exit(bool(seen.problems))
 
     rows = [
-        (name, it["state"], str(it["pid"] or "-"), pages[name]) for name, it in seen.daemons.items()
+        (name, _state(it), str(it["pid"] or "-"), pages.get(name, "-"))
+        for name, it in seen.daemons.items()
     ]
     output.table(("Daemon", "State", "Pid", "Page"), rows)
     if seen.space:
@@ -40,6 +50,9 @@ def command(as_json: bool) -> None:
         output.result("The cluster is down. Start it: hlab up")
     elif seen.problems:
         output.result("\n- ".join(["Not usable (hlab up starts what is missing):", *seen.problems]))
+    elif seen.warnings:
+        heading = "The cluster is usable, but may not outlive another failure (hlab up helps):"
+        output.result("\n- ".join([heading, *seen.warnings]))
     else:
         output.result("The cluster is usable.")
     sys.exit(bool(seen.problems))

@@ -26,6 +26,9 @@ def _deeper_causes(said: str) -> list[str]:
 @click.option("--workers", metavar="N", help="DataNode and NodeManager pairs on this machine.")
 @click.option("--memory", metavar="SIZE", help="One budget for daemons and jobs, such as 4g.")
 @click.option("--hadoop", metavar="2|3", help="The release: 2.10.2, the default, or 3.4.2.")
+@click.option(
+    "--ha/--no-ha", default=None, help="Two NameNodes and two ResourceManagers, with failover."
+)
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before an upgrade or a rollback.")
 @click.option("--port-offset", metavar="N", help="Add N to every port, for a second cluster.")
 @click.option(

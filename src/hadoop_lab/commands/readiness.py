@@ -41,17 +41,22 @@ def require_for_job(home: Home, *, is_certain: bool = True) -> None:
 
 def _fault(home: Home, part: tuple[str, str, str]) -> str | None:
     name, address_property, script = part
-    address = str(home.setting(address_property)).rpartition("//")[2].rstrip("/")
+    if not all(map(_is_refused, addresses := home.servers_of(address_property))):
+        return None
+    other_way = f" (or {script})" if script else ""
+    return f"{name} is not running at {' or '.join(addresses)}. Start it: hlab up{other_way}"
+
+
+def _is_refused(address: str) -> bool:
     host, _, port = address.partition(":")
     probe = _socket.socket()
     try:
         probe.settimeout(CONNECT_SECONDS)
         probe.connect((host.encode(), int(port or NAMENODE_DEFAULT_PORT)))
     except ConnectionRefusedError:
-        other_way = f" (or {script})" if script else ""
-        return f"{name} is not running at {address}. Start it: hlab up{other_way}"
+        return True
     except OSError:
         pass  # a slow or distant daemon gets Hadoop's own patience
     finally:
         probe.close()
-    return None
+    return False

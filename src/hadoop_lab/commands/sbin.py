@@ -14,9 +14,12 @@ from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import kind_of
 from hadoop_lab.errors import LabError, MisuseError
 
-HDFS = ("namenode", "secondarynamenode", "datanode")
+ZOOKEEPER = "zookeeper"  # HDFS and YARN share it
+HDFS = (ZOOKEEPER, "journalnode", "namenode", "zkfc", "secondarynamenode", "datanode")
 YARN = ("resourcemanager", "nodemanager")
 HISTORY = "historyserver"
+# Each can become usable without the other.
+WHOLES = (("namenode", "datanode", "zkfc", "journalnode", ZOOKEEPER), (*YARN, ZOOKEEPER))
 DAEMONS_OF = {"hadoop": HDFS, "yarn": YARN, "mr-jobhistory": (HISTORY,)}
 
 
@@ -30,7 +33,11 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
         verb, part = script.removesuffix(".sh").split("-")
         if part == "all":
             hand_over([str(home.hlab), "up" if verb == "start" else "down"], os.environ)
-        names = _of_kinds(cluster, HDFS if part == "dfs" else (*YARN, HISTORY))
+        names = _of_kinds(cluster, HDFS if part == "dfs" else (ZOOKEEPER, *YARN, HISTORY))
+        if verb == "stop" and {"namenode", "resourcemanager"} & {
+            *map(kind_of, running(cluster).difference(names))
+        }:
+            names = [name for name in names if kind_of(name) != ZOOKEEPER]
     if verb == "start" and home.plan.is_controller and hand_edits.edited_files(home):
         python = home.plan.built.hlab_python  # only it has Ansible
         if code := subprocess.call([python, "-Pm", __name__]):
@@ -40,9 +47,8 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
 
 
 def named(cluster: Cluster, kinds: tuple[str, ...], word: str) -> list[str]:
-    """The daemons that a word means: datanode@worker2 is one, and so may datanode be."""
     known = _of_kinds(cluster, kinds)
-    return [word] if word in known else [name for name in known if on_its_node(name) == word]
+    return [word] if word in known else cluster.home.plan.named(word, known)
 
 
 def running(cluster: Cluster) -> set[str]:
@@ -82,16 +88,13 @@ def _start(cluster: Cluster, asked: list[str]) -> None:
         raise MisuseError("The history server keeps its files in HDFS. First run: start-dfs.sh")
     # Half of HDFS or of YARN cannot become usable, nor can either while a worker is down.
     asked_kinds, absent = set(map(kind_of, names)), set(cluster.home.plan.pages) - up - set(names)
-    wholes = [
-        it for it in (("namenode", "datanode"), YARN) if {*it}.isdisjoint(map(kind_of, absent))
-    ]
-    awaited = [kind for part in wholes if asked_kinds.intersection(part) for kind in part]
+    wholes = [it for it in WHOLES if {*it}.isdisjoint(map(kind_of, absent))]
+    awaited = [kind for part in wholes if {*part} & asked_kinds - {ZOOKEEPER} for kind in part]
     changes = cluster.start(names, awaited + [HISTORY] * (HISTORY in names) or None)
     for name in names:
         is_new = name not in up or on_its_node(name) in " ".join(changes).replace(",", "").split()
-        output.result(
-            f"{name}: {'started' if is_new else 'already running'}, {cluster.home.url(name)}"
-        )
+        said = ["started" if is_new else "already running", cluster.home.plan.pages[name]]
+        output.result(f"{name}: {', '.join(filter(None, said))}")
 
 
 def _stop(cluster: Cluster, names: list[str]) -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from hadoop_lab.cluster.plan.home import Home
-from hadoop_lab.diagnose import daemons, hdfs, nodes, settings, setup, storage, yarn
+from hadoop_lab.diagnose import daemons, ha, hdfs, nodes, settings, setup, storage, yarn
 from hadoop_lab.diagnose.evidence import Evidence, Finding, Rule
 
 # Causes before their effects.
 EVERY_RULE = (
     *(*setup.RULES, nodes.on_every_node("install", "storage"), *settings.RULES),
-    *(*daemons.RULES, *hdfs.RULES, *yarn.RULES),
+    *(*ha.RULES, *daemons.RULES, *hdfs.RULES, *yarn.RULES),
 )
 RULES_FOR_A_FAILED_START = (
     nodes.on_every_node("storage"),

@@ -15,6 +15,13 @@ WITHOUT = {
     "nodemanager": "no job can run on that worker",
     "historyserver": "finished jobs' pages and log links are dead",
 }
+WITHOUT_A_MEMBER = {
+    "namenode": "HDFS has no NameNode to fail over to",
+    "resourcemanager": "YARN has no ResourceManager to fail over to",
+    "zkfc": "its NameNode cannot become active",
+    "journalnode": "the edit log has one copy less",
+    "zookeeper": "elections have one vote less",
+}
 
 
 def not_running(evidence: Evidence) -> Iterator[Finding]:
@@ -24,6 +31,7 @@ def not_running(evidence: Evidence) -> Iterator[Finding]:
         return
     added = add_ons.daemons_of(evidence.home.plan.add_ons)
     without = WITHOUT | {kind: daemon.without for kind, daemon in added.items()}
+    without |= WITHOUT_A_MEMBER if evidence.home.plan.members else {}
     for name, state in states.items():
         cause = f"The {name} is {state}, so {without[kind_of(name)]}."
         if state == "dead":

@@ -29,7 +29,7 @@ class Evidence:
 
     @cached_property
     def health(self) -> health.Health:
-        return health.examine(self.home, round_trip=False)
+        return forms.examine(self.home, round_trip=False)
 
     @cached_property
     def namenode(self) -> dict[str, Any]:
@@ -56,9 +56,8 @@ class Evidence:
 
     def require(self, daemon: str) -> None:
         """Ends a rule that can say nothing without this daemon's answers."""
-        if any(
-            text.startswith((f"The {daemon} ", supervisor.SILENT)) for text in self.health.problems
-        ):
+        signs = (f"The {daemon} ", f"No {daemon} ", supervisor.SILENT)
+        if any(text.startswith(signs) for text in self.health.problems):
             raise LabError(f"The {daemon} is down")
 
 

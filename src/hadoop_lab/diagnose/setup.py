@@ -20,7 +20,7 @@ def missing_cluster(home: Home) -> Iterator[Finding]:
 
 def damaged_plan(home: Home) -> Iterator[Finding]:
     try:
-        home.url("namenode")
+        home.pair("namenode")
     except LabError as fault:
         yield Finding("damaged", str(fault), fix=start_up)
 

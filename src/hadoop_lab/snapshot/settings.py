@@ -84,7 +84,7 @@ def _is_harmless(name: str, value: str) -> bool:
 
 def _of_the_machine(choices: Choices) -> list[str]:
     names = (*choices.values, *(choices.final or ()))
-    return ["memory", "port-offset", "allow", *filter(OF_THE_MACHINE.fullmatch, names)]
+    return ["memory", "port-offset", "allow", "ha", *filter(OF_THE_MACHINE.fullmatch, names)]
 
 
 def _as_typed(name: str) -> str:

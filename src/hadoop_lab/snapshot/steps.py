@@ -44,7 +44,7 @@ def save(home: Home, file: Path) -> None:
             master, names = places["namenode"]
             if not cluster.run(master, ["sh", "-c", 'ls "$0/current" || true', names]):
                 raise no_hdfs
-            cluster.stop()
+            cluster.stop_whole()
             cluster.run(master, [*PYTHON, on_node.__name__, "save"])
             archive.write(file, _manifest(cluster.home), cluster, places)
         finally:
@@ -60,13 +60,14 @@ def restore(home: Home, file: Path, confirm: Callable[[], None]) -> None:
                 f"{free >> 20:,} MB free. Free some space; nothing was changed"
             )
         manifest = archive.verify(file)
+        _require_same_release_under_ha(manifest, home)
         if home.settings_file.exists():
             confirm()
         journal.undo_if_cut_short(home)
         cluster = forms.cluster_in(home)
         was_running = home.plan_file.exists() and _is_running(cluster)
         cluster.configure()
-        cluster.stop()
+        cluster.stop_whole()
         taken, left_out = snapshot_settings.trusted(manifest.choices, Settings.load(home).effective)
         journal.begin(cluster)
         try:
@@ -77,6 +78,16 @@ def restore(home: Home, file: Path, confirm: Callable[[], None]) -> None:
             raise LabError(f"The restore failed, and the cluster is as it was: {fault}") from None
         journal.close(cluster)
     _list_what_was_left_out(left_out, manifest, home)
+
+
+def _require_same_release_under_ha(manifest: archive.Manifest, home: Home) -> None:
+    own = Settings.load(home).effective
+    saved, present = (releases.named(it.hadoop).name for it in (manifest.choices, own))
+    if own.ha and saved != present:
+        raise LabError(
+            f"The snapshot is of Hadoop {saved} and this cluster runs {present}, and HDFS changes "
+            "release with one NameNode. First: hlab up --no-ha. It can come back afterwards"
+        )
 
 
 def _manifest(home: Home) -> archive.Manifest:

@@ -18,15 +18,21 @@ _SERVICES = {"HDFS": "fs.defaultFS", "YARN": "yarn.resourcemanager.address"}
 def _require_running(home: Home) -> None:
     """Hadoop's client would retry for minutes."""
     for service, name in _SERVICES.items():
-        host, _, port = (home.setting(name) or "").split("//")[-1].rstrip("/").rpartition(":")
-        if port.isdecimal() and "$" not in host:
-            try:
-                socket.create_connection((host, int(port)), timeout=5).close()
-            except OSError:
-                raise LabError(
-                    f"{service} is not running at {host}:{port}. Start it with `hlab up`, "
-                    "or run the job without a cluster: hlab run --local"
-                ) from None
+        if all(map(_is_down, addresses := home.servers_of(name))):
+            raise LabError(
+                f"{service} is not running at {' or '.join(addresses)}. Start it with `hlab up`, "
+                "or run the job without a cluster: hlab run --local"
+            )
+
+
+def _is_down(address: str) -> bool:
+    host, _, port = address.rpartition(":")
+    if port.isdecimal() and "$" not in host:
+        try:
+            socket.create_connection((host, int(port)), timeout=5).close()
+        except OSError:
+            return True
+    return False
 
 
 class Client:

@@ -1,4 +1,11 @@
 ---
+- name: Start the JournalNodes and ZooKeeper, which the masters need
+  hlab_step:
+    step: start
+    arguments: [quorum]
+  when: hadoop_node_plan is not defined or hadoop_node_plan.nodes[inventory_hostname].has_quorum
+  any_errors_fatal: true
+
 - name: Start the master's daemons, or restart those whose settings changed
   hlab_step:
     step: start

@@ -10,3 +10,4 @@ hlab_users: []
 hlab_allow: []
 hlab_with: []
 hlab_hadoop: ""
+hlab_ha: ""

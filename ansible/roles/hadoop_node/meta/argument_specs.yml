@@ -36,6 +36,9 @@ argument_specs:
       hlab_hadoop:
         type: raw
         description: The release, 2 or 3. The same on every host. With data, a change needs hlab_confirm=yes.
+      hlab_ha:
+        type: raw
+        description: Whether to have two NameNodes and two ResourceManagers. The same on every host.
   plan:
     short_description: Check and plan, changing nothing
     options: *settings

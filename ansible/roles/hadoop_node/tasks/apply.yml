@@ -5,6 +5,11 @@
   ansible.builtin.include_tasks: retire.yml
   when: hadoop_node_plan.leaving | length > 0
 
+- name: Save the edits of the JournalNodes that go or move
+  tags: [shrink]
+  ansible.builtin.include_tasks: leave_ha.yml
+  when: hadoop_node_plan.leaves_ha
+
 - name: Install the runtime, Hadoop and Pydoop on the controller
   hlab_install:
   when: hadoop_node_this.is_controller

@@ -11,6 +11,7 @@
     allow: "{{ hlab_allow }}"
     with: "{{ hlab_with }}"
     hadoop: "{{ hlab_hadoop }}"
+    ha: "{{ hlab_ha }}"
   any_errors_fatal: true
 
 - name: Check ports, memory, disk and names, and plan  # noqa: run-once[task]

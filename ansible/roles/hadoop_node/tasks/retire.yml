@@ -1,4 +1,11 @@
 ---
+- name: Start the JournalNodes and ZooKeeper as they were
+  hlab_step:
+    step: start
+    arguments: [quorum]
+  when: hadoop_node_this.had_quorum
+  any_errors_fatal: true
+
 - name: Start the master as it was
   hlab_step:
     step: start

@@ -10,6 +10,7 @@ from hadoop_lab.cluster.plan.home import Home
 
 if TYPE_CHECKING:
     from hadoop_lab.cluster.forms.interface import Cluster
+    from hadoop_lab.cluster.node.health import Health
 
 
 def up(
@@ -23,6 +24,14 @@ def up(
     with lock_home(home.root):
         cluster = cluster_in(home, bool(options.get("docker")), bool(inventory))
         upgrading.up(cluster, options, inventory, agrees)
+
+
+def examine(home: Home, *, round_trip: bool = True) -> "Health":
+    """With the daemons that have no page, which only the form may be able to see."""
+    from hadoop_lab.cluster.node import health
+
+    states_from = None if all(home.plan.pages.values()) else cluster_in(home).daemon_states
+    return health.examine(home, round_trip=round_trip, states_from=states_from)
 
 
 def cluster_in(

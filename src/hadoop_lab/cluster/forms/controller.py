@@ -17,7 +17,7 @@ from hadoop_lab.cluster.base.folders import RESTORE_CUT_SHORT, folder
 from hadoop_lab.cluster.forms.playbook import OPTIONS_VARIABLE
 from hadoop_lab.cluster.install import bundle, steps
 from hadoop_lab.cluster.node import files, layout, packages
-from hadoop_lab.cluster.plan import host_variables, inventory, role_files, shared_homes
+from hadoop_lab.cluster.plan import host_variables, inventory, role_files, seats, shared_homes
 from hadoop_lab.cluster.plan.decide import decide
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NAME_DIRS, NodePlan
@@ -68,7 +68,11 @@ def plan(
         release = Settings.load(Home(Path(own_facts["home"]))).overrides.hadoop
         given, own = host_variables.divide(entries, values, options.get("hadoop") or release)
         entries = [entry | {"choices": own.get(entry["name"])} for entry in entries]
-    machines = [_host(it, looks[it["name"]]["facts"]) for it in entries if it["name"] in looks]
+    machines = [
+        _host(it, looks[it["name"]]["facts"], inventory.masters(entries))
+        for it in entries
+        if it["name"] in looks
+    ]
     named = {name: it["named_home"] for name, it in looks.items()}
     if moves := shared_homes.own_folders(machines, named):
         return {"moves": moves}
@@ -106,6 +110,7 @@ def plan(
         "nodes": nodes,
         "leaving": [address for worker, address in before.items() if worker not in after],
         "staying": staying,
+        "leaves_ha": seats.have_changed(last, decision.plans[master.name]),
     }
 
 
@@ -116,13 +121,14 @@ def install(root: str, add_ons: list[str], release: str, with_bundle: bool, chec
     return {"installed": done, "bundle": str(cache.bundle)}
 
 
-def _host(entry: inventory.Entry, found: facts.Facts) -> Host:
+def _host(entry: inventory.Entry, found: facts.Facts, masters: list[str]) -> Host:
     return Host(
         entry["name"],
         found,
         inventory.known_as(entry) if inventory.is_node(entry) else LOCAL_NAME,
         is_controller=inventory.is_controller(entry),
-        is_master="master" in entry["groups"],
+        is_master=entry["name"] in masters[:1],
+        is_second_master=entry["name"] in masters[1:],
         workers=int("workers" in entry["groups"]),
         choices=Choices.parse(entry["choices"]) if entry.get("choices") else None,
     )
@@ -146,6 +152,8 @@ def _node(host: Host, planned: NodePlan, settings: Settings, controller: Home) -
             "hadoop": planned.release,
             "is_controller": host.is_controller,
             "was_planned": bool(last),
+            "had_quorum": bool(last and last.own("journalnode")),
+            "has_quorum": bool(planned.own("journalnode")),
             "needs_packages": planned.packages != host.facts["shipped_packages"],
         },
         "plan": planned.dumps(),

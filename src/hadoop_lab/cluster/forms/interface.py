@@ -15,7 +15,9 @@ from hadoop_lab import output
 from hadoop_lab.cluster.base.folders import PLAN_FILE, RESTORE_CUT_SHORT, SETTINGS_FILE, text_of
 from hadoop_lab.cluster.base.locking import lock_home
 from hadoop_lab.cluster.node import health, steps
+from hadoop_lab.cluster.node.daemons import STOPPED_LAST
 from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import kind_of
 from hadoop_lab.cluster.plan.settings import Settings
 from hadoop_lab.errors import LabError
 
@@ -63,7 +65,7 @@ class Cluster(ABC):
 
     @abstractmethod
     def nodes(self) -> list[str]:
-        """The master, the workers and the client, in that order and once each."""
+        """The masters, the workers and the client, in that order and once each."""
 
     @abstractmethod
     def node_of(self, daemon: str) -> str:
@@ -106,7 +108,9 @@ class Cluster(ABC):
         step = "start_restored" if is_restored else "start"
         with lock_home(self.root):
             master, *others = self.nodes()
-            changes = self._step_where(daemons, [master], step)
+            quorum = [it for it in daemons or self.daemons() if kind_of(it) in STOPPED_LAST]
+            changes = self._step_where(quorum, self.nodes(), step) if quorum and others else []
+            changes += self._step_where(daemons, [master], step)
             changes += self._step_where(daemons, others, step)
             for line in changes if not daemons else ():
                 output.progress(line)
@@ -117,9 +121,29 @@ class Cluster(ABC):
     def stop(self, daemons: Collection[str] = ()) -> None:
         """Stop some daemons, or every process. Unlike after `down`, nodes still take commands."""
         with lock_home(self.root):
-            master, *others = self.nodes()
-            self._step_where(daemons, others, "stop")  # they hand their logs in to the master
-            self._step_where(daemons, [master], "stop")
+            masters = self.masters()
+            others = [node for node in self.nodes() if node not in masters]
+            self._step_where(daemons, others, "stop")  # they hand their logs in to the masters
+            self._step_where(daemons, masters, "stop")
+
+    def masters(self) -> list[str]:
+        members = self.home.plan.members.values() if self.home.plan_file.exists() else ()
+        second = {it["node"] for it in members if it["id"]}
+        return [it for it in self.nodes() if it == self.nodes()[0] or it in second]
+
+    def stop_whole(self) -> None:
+        """Stop, with the whole name space in the first NameNode's folder. Under high availability
+        the next start makes the rest again from that."""
+        with lock_home(self.root):
+            self.stop()
+            if journal := [it for it in self.daemons() if kind_of(it) == "journalnode"]:
+                try:
+                    self._step_where(journal, self.nodes(), "start")
+                    self.step(self.nodes()[0], "leave_ha")
+                except LabError:
+                    self.stop()
+                    raise
+                self.each(lambda node: self.step(node, "forget_ha"))
 
     def step(self, node: str, name: str, *arguments: str) -> list[str]:
         """One of node.steps, and its lines about what changed."""

@@ -48,7 +48,8 @@ class Ssh(Cluster):
 
     def node_of(self, daemon: str) -> str:
         if daemon in self.home.plan.pages and daemon not in self.home.plan.daemons:
-            return daemon.partition("@")[2] or self.nodes()[0]
+            member = self.home.plan.members.get(daemon)
+            return member["node"] if member else daemon.partition("@")[2] or self.nodes()[0]
         return next(filter(self.is_here, self.nodes()))
 
     def is_here(self, node: str) -> bool:

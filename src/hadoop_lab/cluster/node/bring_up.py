@@ -1,15 +1,19 @@
 """The one sequence that brings a node up, for hlab, the roles, the sbin scripts and the image.
 
 Every node starts, the master first, and then every node awaits the cluster. `only` narrows either
-half to some daemons, groups or kinds of daemon.
+half to some daemons, groups or kinds of daemon. A master waits for any JournalNodes and ZooKeeper
+servers elsewhere, so a caller that goes from node to node starts their group first.
 """
 
 import contextlib
 from collections.abc import Collection
+from pathlib import Path
 
 from hadoop_lab.cluster.node import (
     daemons,
+    files,
     guards,
+    ha_storage,
     leases,
     replication,
     retiring,
@@ -19,6 +23,7 @@ from hadoop_lab.cluster.node import (
 )
 from hadoop_lab.cluster.node.usability import Usability
 from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import QUORUM
 
 
 def start(
@@ -30,15 +35,30 @@ def start(
     changes = []
     if not check:
         upgrading.prepare_node(home)
+        _write_start_files(home)
+    quorum = [name for name in names if home.plan.daemons[name].group == QUORUM]
+    started = daemons.start(home, quorum, check=check) if quorum else []
     if "namenode" in names:
         changes += upgrading.follow_release(home, check=check)
         if may_format and storage.format_once(home, check=check):
             changes.append("Formatted HDFS")
-        if retiring.admit(home, check=check):
-            changes.append("Let retired DataNodes back in")
-    if started := daemons.start(home, names, check=check):
-        changes.append(f"Started {', '.join(started)}")
-    return changes
+        changes += ha_storage.join_first(home, check=check)
+    if {*names} & {*home.plan.own("namenode")} and retiring.admit(home, check=check):
+        changes.append("Let retired DataNodes back in")
+    if "zkfc" in names and not check:
+        ha_storage.prepare_election(home)
+    rest = [name for name in names if name not in quorum]
+    if ha_storage.second_must_join(home, names) and not check:
+        started += daemons.start(home, [name for name in rest if name not in ha_storage.SECOND])
+        ha_storage.join_second(home)
+    started += daemons.start(home, rest, check=check)
+    return changes + [f"Started {', '.join(dict.fromkeys(started))}"] * bool(started)
+
+
+def _write_start_files(home: Home) -> None:
+    for path, text in home.plan.start_files.items():
+        Path(path).parent.mkdir(0o700, parents=True, exist_ok=True)
+        files.reconcile([files.file(Path(path), text)])
 
 
 def await_usable(home: Home, kinds: Collection[str] = ()) -> list[str]:

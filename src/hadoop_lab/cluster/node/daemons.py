@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node import applications, health, logs, ports, stamps
 from hadoop_lab.cluster.node.supervisor import Supervisor, SupervisorError
-from hadoop_lab.cluster.plan.daemons import DAEMONS
+from hadoop_lab.cluster.plan.daemons import DAEMONS, HA_KINDS
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import kind_of
 from hadoop_lab.errors import LabError
@@ -14,15 +14,17 @@ from hadoop_lab.errors import LabError
 RESIDENT = "client"
 HISTORY = "historyserver"
 START_SECONDS = 120
+GIVEN_UP = ("FATAL", "STOPPED")
 # These need the NameNode, and the first sleeps for 10 s if it meets one that is still starting.
 STARTED_SECOND = (HISTORY, "secondarynamenode")
 # These use the others while they stop: to hand in logs, history and a checkpoint.
 STOPPED_FIRST = ("nodemanager", *STARTED_SECOND)
+STOPPED_LAST = ("journalnode", "zookeeper")
 
 
 def is_late(name: str) -> bool:
     """The history server and the add-ons' daemons may need a writable HDFS, and so DataNodes."""
-    return name == HISTORY or (kind_of(name) not in DAEMONS and name != RESIDENT)
+    return name == HISTORY or (kind_of(name) not in (*DAEMONS, *HA_KINDS) and name != RESIDENT)
 
 
 def start(home: Home, names: Collection[str], *, check: bool = False) -> list[str]:
@@ -35,7 +37,7 @@ def start(home: Home, names: Collection[str], *, check: bool = False) -> list[st
     if check or not due:
         return due
     supervisor.ensure_running()
-    _stop_in_order(supervisor, due)
+    stop_in_order(home, due)
     needed = [port for name in due for port in home.plan.daemons[name].ports.values()]
     with ports.reserved(home.plan.address, needed):
         first = [name for name in due if name not in STARTED_SECOND and not is_late(name)]
@@ -73,7 +75,7 @@ def stop(home: Home, names: Collection[str]) -> bool:
     alive = {name for name, it in supervisor.processes().items() if it.is_alive} - {RESIDENT}
     if alive and alive.issubset(names):
         return stop_all(home)
-    _stop_in_order(supervisor, names)
+    stop_in_order(home, names)
     return not alive.isdisjoint(names)
 
 
@@ -85,10 +87,10 @@ def stop_all(home: Home) -> bool:
     except SupervisorError:
         _kill_jobs(home)
         return supervisor.end_leftovers()
-    if "resourcemanager" in running:
+    if "resourcemanager" in map(kind_of, running):
         _kill_jobs(home)
     with contextlib.suppress(SupervisorError):
-        _stop_in_order(supervisor, running)
+        stop_in_order(home, running)
     if running:
         supervisor.shut_down()
     return supervisor.end_leftovers() or bool(running)
@@ -97,12 +99,15 @@ def stop_all(home: Home) -> bool:
 def _kill_jobs(home: Home) -> None:
     """Or the next start would run them again."""
     with contextlib.suppress(LabError):  # with no plan, the ResourceManager cannot be found
-        if "resourcemanager" in home.plan.daemons:
+        if home.plan.own("resourcemanager"):
             applications.kill_all(home)
 
 
-def _stop_in_order(supervisor: Supervisor, names: Collection[str]) -> None:
+def stop_in_order(home: Home, names: Collection[str]) -> None:
+    supervisor = Supervisor(home)
     supervisor.stop(name for name in names if kind_of(name) in STOPPED_FIRST or is_late(name))
+    if last := [name for name in names if kind_of(name) in STOPPED_LAST]:
+        supervisor.stop({*names} - {*last})
     supervisor.stop(names)
 
 
@@ -116,6 +121,9 @@ def wait(home: Home, watched: Collection[str], problems: Callable[[], list[str]]
         nonlocal latest
         now = supervisor.processes()
         for name in watched:
+            # One that has lost its quorum ends on purpose, and comes back as the standby.
+            if name in home.plan.members and name in now and now[name].state not in GIVEN_UP:
+                continue
             if name not in now or not now[name].is_alive or now[name].pid != first[name].pid:
                 error = logs.last_error(home, name, since=stamps.log_start(home, name))
                 supervisor.stop([name])  # or it would be tried again
@@ -129,7 +137,7 @@ def wait(home: Home, watched: Collection[str], problems: Callable[[], list[str]]
 
 def _wait_for_ports(home: Home, watched: Collection[str], awaited: Collection[str]) -> None:
     def silent() -> list[str]:
-        states = health.daemon_states(home)
+        states = health.daemon_states(home, awaited)
         late = [name for name in awaited if states[name]["state"] != "running"]
         return [f"The {name} has not opened its ports" for name in late]
 

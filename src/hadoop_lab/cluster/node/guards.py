@@ -6,6 +6,7 @@ import sys
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from hadoop_lab.cluster.base.roles import ZOOKEEPERS_QUESTION
 from hadoop_lab.cluster.node import web
 from hadoop_lab.cluster.node.supervisor import Supervisor
 from hadoop_lab.cluster.plan.home import Home
@@ -39,10 +40,14 @@ def _missing(home: Home, name: str) -> Iterator[str]:
     page = home.plan.address, daemon.page_port
     # A DataNode serves WebHDFS with Netty, and its other pages with Jetty.
     paths = ["/", "/webhdfs/v1/"] if daemon.kind == "datanode" else ["/"]
+    has_page = bool(home.plan.pages[name])
+    # Each kind gets a question that it would answer. Hadoop's RPC ports answer HTTP with a hint.
+    question = ZOOKEEPERS_QUESTION if daemon.kind == "zookeeper" else _request("/")
+    ports = daemon.ports.values() if daemon.kind == "journalnode" else [daemon.page_port]
     try:
-        if _ask(page, "/", source=PROBE_ADDRESS):
+        if any(_ask((page[0], port), question, source=PROBE_ADDRESS) for port in ports):
             yield "socket guard"
-        if not all(REFUSAL in _ask(page, path) for path in paths):
+        if has_page and not all(REFUSAL in _ask(page, _request(path)) for path in paths):
             yield "HTTP guard"
     except OSError as fault:
         raise LabError(
@@ -51,8 +56,13 @@ def _missing(home: Home, name: str) -> Iterator[str]:
         ) from None
 
 
-def _ask(page: tuple[str, int], path: str, source: str = "") -> bytes:
-    """The answer to a request under another host name; empty if the connection is just closed."""
+def _request(path: str) -> bytes:
+    """Under another host name."""
+    return f"GET {path} HTTP/1.0\r\nHost: guard.invalid\r\n\r\n".encode()
+
+
+def _ask(page: tuple[str, int], question: bytes, source: str = "") -> bytes:
+    """The answer; empty if the connection is just closed."""
     answer = b""
     with socket.socket() as connection:
         if sys.platform == "linux" and source and page[0] == LOCAL_ADDRESS:
@@ -64,7 +74,7 @@ def _ask(page: tuple[str, int], path: str, source: str = "") -> bytes:
         connection.bind((source, 0))
         connection.connect(page)
         try:
-            connection.sendall(f"GET {path} HTTP/1.0\r\nHost: guard.invalid\r\n\r\n".encode())
+            connection.sendall(question)
             while REFUSAL not in answer and (part := connection.recv(4096)):
                 answer += part
         except ConnectionError:

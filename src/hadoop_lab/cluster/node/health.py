@@ -1,9 +1,11 @@
 """Whether the cluster is usable: every node has joined, and a file goes in and comes back."""
 
+import contextlib
 import json
 import re
 import secrets
-from collections.abc import Collection
+import socket
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -11,9 +13,11 @@ from typing import Any
 
 import requests
 
+from hadoop_lab.cluster.base import roles
 from hadoop_lab.cluster.base.network import CONNECT_SECONDS
 from hadoop_lab.cluster.base.processes import listening_ports
-from hadoop_lab.cluster.node import web
+from hadoop_lab.cluster.base.roles import ACTIVE
+from hadoop_lab.cluster.node import redundancy, web
 from hadoop_lab.cluster.node.supervisor import Process, Supervisor, SupervisorError
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import kind_of
@@ -22,6 +26,7 @@ SAFE_MODE = "HDFS is in safe mode"
 LOW_ON_DISK = "Resources are low"  # the NameNode's words; this safe mode never ends by itself
 UNHEALTHY = "is unhealthy"
 _NO_ROUTE = "No route to host|Network is unreachable|Failed to resolve"
+States = dict[str, dict[str, Any]]
 
 
 @dataclass
@@ -31,46 +36,101 @@ class Health:
     nodemanagers: list[dict[str, Any]] = field(default_factory=list)
     space: dict[str, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # it works, with less to spare
 
 
-def examine(home: Home, *, round_trip: bool = True, only: Collection[str] = ()) -> Health:
+def examine(
+    home: Home,
+    *,
+    round_trip: bool = True,
+    only: Collection[str] = (),
+    states_from: Callable[[], States] | None = None,
+) -> Health:
+    """`states_from` is the cluster's own way to them, which may see more than this machine does."""
     try:
-        states = daemon_states(home)
+        states = states_from() if states_from else daemon_states(home)
     except SupervisorError as fault:
         return Health(problems=[str(fault)])
     health = Health(daemons={n: it for n, it in states.items() if not only or kind_of(n) in only})
+    members = {name: it for name, it in health.daemons.items() if name in home.plan.members}
+    add_roles(home, members)
+    health.problems, health.warnings = redundancy.problems(members), redundancy.warnings(members)
     for name, daemon in health.daemons.items():
-        if daemon["state"] != "running":
+        if daemon["state"] != "running" and name not in members:
             health.problems.append(f"The {name} is {daemon['state']}")
-    for name, check in (("namenode", _check_hdfs), ("resourcemanager", _check_yarn)):
+    for kind, check in (("namenode", _check_hdfs), ("resourcemanager", _check_yarn)):
+        group = redundancy.of_kind(health.daemons, kind).values()
         try:
-            if name in health.daemons and states[name]["state"] == "running":
+            if any(it["state"] == "running" and it.get("role", ACTIVE) == ACTIVE for it in group):
                 check(home, health)
         except web.ERRORS as fault:
-            health.problems.append(f"The {name} does not answer: {fault}")
+            health.problems.append(f"The {kind} does not answer: {fault}")
     if round_trip and not health.problems and (fault_text := round_trip_fault(home)):
         health.problems.append(fault_text)
     return health
 
 
-def daemon_states(home: Home) -> dict[str, dict[str, Any]]:
-    """Of this node's daemons, and by their pages, of those that it watches."""
-    states = _own_states(home) if home.plan.daemons else {}
-    elsewhere = {name: url for name, url in home.plan.pages.items() if name not in states}
+def daemon_states(home: Home, only: Collection[str] | None = None) -> States:
+    """Of this node's daemons, and by their pages or ports, of those that it watches."""
+    plan, states = home.plan, _own_states(home) if home.plan.daemons else {}
+
+    def state_of(name: str) -> str:
+        page = plan.pages[name]
+        return _page_state(page) if page else _port_state(plan.members[name]["address"])
+
+    names = [name for name in plan.pages if only is None or name in only]
+    elsewhere = [name for name in names if name not in states and _is_in_sight(home, name)]
     with ThreadPoolExecutor(32) as pool:
-        for name, state in zip(elsewhere, pool.map(_page_state, elsewhere.values()), strict=True):
+        for name, state in zip(elsewhere, pool.map(state_of, elsewhere), strict=True):
             states[name] = {"state": state, "pid": None}
-    return states
+    return {name: it for name, it in states.items() if name in names}
 
 
-def _own_states(home: Home) -> dict[str, dict[str, Any]]:
+def add_roles(home: Home, members: States) -> None:
+    """What each is doing now, such as "standby"; empty if it is down or silent."""
+
+    def role_of(name: str) -> str:
+        kind, page = kind_of(name), home.plan.pages[name]
+        if members[name]["state"] != "running":
+            return ""
+        if kind in roles.PATHS:
+            return roles.of_page(kind, page)
+        with contextlib.suppress(OSError):  # which the errors of requests are too
+            if kind == "zookeeper":
+                return roles.of_zookeeper(home.plan.members[name]["address"])
+            if page:
+                with web.session() as client:
+                    client.head(f"{page}/static/", timeout=roles.ANSWER_SECONDS)
+            return "ready"
+        return ""
+
+    unknown = [name for name, it in members.items() if "role" not in it]
+    with ThreadPoolExecutor(32) as pool:
+        for name, role in zip(unknown, pool.map(role_of, unknown), strict=True):
+            members[name] |= {"id": home.plan.members[name]["id"], "role": role}
+
+
+def _is_in_sight(home: Home, name: str) -> bool:
+    return bool(home.plan.pages[name] or home.plan.members[name]["address"])
+
+
+def _port_state(address: str) -> str:
+    host, _, port = address.partition(":")
+    try:
+        socket.create_connection((host, int(port)), CONNECT_SECONDS).close()
+    except OSError as fault:
+        return "stopped" if isinstance(fault, ConnectionRefusedError) else "unreachable"
+    return "running"
+
+
+def _own_states(home: Home) -> States:
     """A daemon is running once all its ports are open."""
     processes, open_ports = Supervisor(home).processes(), set(listening_ports().values())
     states = {}
-    for name, daemon in home.plan.daemons.items():
+    for name in home.plan.daemons:
         process = processes.get(name, Process("STOPPED", 0))
         if process.is_alive:
-            state = "running" if open_ports.issuperset(daemon.ports.values()) else "starting"
+            state = "running" if open_ports.issuperset(home.plan.open_ports(name)) else "starting"
         else:
             state = "stopped" if process.state in ("STOPPED", "STOPPING") else "dead"
         states[name] = {"state": state, "pid": process.pid or None}

@@ -61,7 +61,7 @@ def configuration(plan: NodePlan) -> list[files.Entry]:
 def hdfscli_settings(home: Home) -> str:
     return (
         "[global]\ndefault.alias = lab\n\n[hdfscli.command]\nlog.disable = true\n\n"
-        f"[lab.alias]\nurl = {home.url('namenode')}\nuser = {home.plan.user}\n"
+        f"[lab.alias]\nurl = {';'.join(home.pair('namenode').values())}\nuser = {home.plan.user}\n"
     )
 
 

@@ -1,4 +1,4 @@
-"""Takes DataNodes out of service with no block lost, and lets them back in. Runs on the master."""
+"""Takes DataNodes out of service with no block lost, and lets them back in. Runs on each master."""
 
 import json
 from collections.abc import Collection
@@ -18,6 +18,8 @@ MARK = "# retired by hadoop-lab"
 
 def retire(home: Home, addresses: Collection[str], staying: int) -> None:
     """Return once every block has its copies on the DataNodes that stay."""
+    if not home.plan.own("namenode"):
+        return  # a second master that is new, or has no HA to serve
     leaving = ", ".join(addresses)
     if not staying:
         raise LabError(
@@ -84,5 +86,8 @@ def _set_retired(home: Home, addresses: Collection[str]) -> None:
     users = [line for line in _lines(home) if not line.endswith(MARK)]
     ours = [f"{address} {MARK}" for address in sorted(addresses)]
     _file(home).write_text("".join(f"{line}\n" for line in users + ours))
-    if health.daemon_states(home)["namenode"]["state"] == "running":
-        hdfs_command.run(home, "dfsadmin", "-refreshNodes")
+    for name, daemon in health.daemon_states(home, home.plan.own("namenode")).items():
+        member = home.plan.members.get(name)
+        if daemon["state"] == "running":
+            only_it = ["-fs", f"hdfs://{member['address']}"] if member else []
+            hdfs_command.run(home, "dfsadmin", *only_it, "-refreshNodes")

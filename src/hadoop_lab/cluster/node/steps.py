@@ -4,7 +4,15 @@ import json
 from collections.abc import Callable, Sequence
 
 from hadoop_lab.cluster.base.locking import exclusive
-from hadoop_lab.cluster.node import bring_up, daemons, packages, removal, retiring, upgrading
+from hadoop_lab.cluster.node import (
+    bring_up,
+    daemons,
+    ha_storage,
+    packages,
+    removal,
+    retiring,
+    upgrading,
+)
 from hadoop_lab.cluster.plan.home import Home
 
 
@@ -18,6 +26,8 @@ def run(home: Home, step: str, words: Sequence[str], *, check: bool = False) -> 
         "stop": lambda: (daemons.is_running if check else daemons.stop)(home, words),
         "retire": lambda: retiring.retire(home, words[1:], staying=int(words[0])),
         "name_space": lambda: [json.dumps(upgrading.name_space(home))],
+        "leave_ha": lambda: ha_storage.leave(home),
+        "forget_ha": lambda: ha_storage.forget(home),
         "pack": lambda: packages.pack(home),
         "unpack": lambda: packages.unpack(home),
         "destroy": lambda: removal.destroy(home),

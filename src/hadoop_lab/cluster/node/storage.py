@@ -24,6 +24,12 @@ def format_once(home: Home, *, check: bool = False) -> bool:
     if any(names[0].glob(f"{SET_ASIDE}*")):
         raise LabError(RESTORE_CUT_SHORT)
     if filled := [path for path in home.plan.all_storage if holds_data(Path(path))]:
+        if "namenode2" in home.plan.members:
+            raise LabError(
+                f"The image of nn1 is missing from {names[0]}. Formatting would lose every file, "
+                "so nothing was changed. Put that folder back; or copy nn2's, hdfs/namenode2/"
+                "current in its HLAB_HOME, into it while the cluster is down"
+            )
         raise LabError(
             f"The NameNode's image is missing from {names[0]}, but there is HDFS data in "
             f"{', '.join(filled)}. Formatting would lose it, so nothing was changed. Put the "
@@ -54,6 +60,8 @@ def _format(home: Home, names: list[Path]) -> None:
         Supervisor(home).end_leftovers()  # a format whose hlab was killed
     shutil.rmtree(staged, ignore_errors=True)
     folders = [f"-D{name}={staged.as_uri()}" for name in (NAME_DIRS, "dfs.namenode.edits.dir")]
+    if home.plan.members:  # it joins the JournalNodes afterwards, as one with data does
+        folders += [*home.plan.daemons["namenode"].arguments, "-Ddfs.namenode.shared.edits.dir="]
     programs.run(
         [home.hadoop / "bin" / "hdfs", "namenode", *folders, "-format", "-nonInteractive"],
         env=home.daemon_environment(),

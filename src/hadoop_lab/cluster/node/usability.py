@@ -1,11 +1,14 @@
 """What still keeps a starting cluster from being usable."""
 
+import json
 import time
 from collections.abc import Collection
 
+from hadoop_lab.cluster.base.roles import STANDBY
 from hadoop_lab.cluster.node import hdfs_command, hdfs_folders, health, room, stamps, web
 from hadoop_lab.cluster.node.daemons import is_late
 from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import kind_of
 from hadoop_lab.errors import LabError
 
 # With every DataNode in, safe mode or ill health that lasts this long will not end by itself.
@@ -25,7 +28,8 @@ class Usability:
 
     def problems(self) -> list[str]:
         seen = health.examine(self.home, round_trip=False, only=self.kinds)
-        problems = seen.problems + self._missing_heartbeats(seen)
+        problems = seen.problems + seen.warnings + self._missing_heartbeats(seen)
+        problems = problems or self._unknown_to_the_standby(seen)
         self._require_progress(seen)
         # WebHDFS's first use is slow, so it overlaps the start of the late daemons.
         late = tuple(f"The {name} " for name in seen.daemons if is_late(name))
@@ -49,6 +53,18 @@ class Usability:
             if last_ms is not None and stamp.exists() and last_ms < stamp.stat().st_mtime * 1000:
                 unheard.append(f"The {name} has not reported its health")
         return unheard if unheard and self._seconds_of("unheard") < FIRST_HEARTBEAT_SECONDS else []
+
+    def _unknown_to_the_standby(self, seen: health.Health) -> list[str]:
+        """It could not take over at once without them."""
+        for name in self.own:
+            if kind_of(name) == "namenode" and seen.daemons[name].get("role") == STANDBY:
+                try:
+                    info = web.namenode_bean(self.home, "NameNodeInfo", of=name)
+                except web.ERRORS as fault:
+                    return [f"The {name} does not answer: {fault}"]
+                if len(json.loads(info.get("LiveNodes", "{}"))) < len(seen.datanodes):
+                    return [f"Not every DataNode has joined the {name}"]
+        return []
 
     def _require_progress(self, seen: health.Health) -> None:
         if seen.space:  # the NameNode answers, so files can be deleted

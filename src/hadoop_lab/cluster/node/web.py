@@ -19,9 +19,13 @@ def session() -> requests.Session:
 
 
 def webhdfs(home: Home) -> hdfs.InsecureClient:
-    user = home.plan.user
+    """It tries the active NameNode first, and then any other."""
+    user, urls = (
+        home.plan.user,
+        dict.fromkeys([home.url("namenode"), *home.pair("namenode").values()]),
+    )
     return hdfs.InsecureClient(
-        home.url("namenode"), user, root=f"/user/{user}", session=session(), timeout=timeout_seconds
+        ";".join(urls), user, root=f"/user/{user}", session=session(), timeout=timeout_seconds
     )
 
 
@@ -37,15 +41,20 @@ def webhdfs_call(home: Home, method: str, path: str, **query: str | int) -> Any:
     return response.json()
 
 
-def namenode_bean(home: Home, name: str) -> dict[str, Any]:
-    """One of the NameNode's JMX beans; empty while it loads its image."""
-    beans = get_json(home, "namenode", f"/jmx?qry=Hadoop:service=NameNode,name={name}")["beans"]
+def namenode_bean(home: Home, name: str, of: str = "") -> dict[str, Any]:
+    """A JMX bean of a NameNode, by default the active one; empty while it loads its image."""
+    page = home.plan.pages[of] if of else home.url("namenode")
+    beans = _get(f"{page}/jmx?qry=Hadoop:service=NameNode,name={name}").json()["beans"]
     return dict(beans[0]) if beans else {}
 
 
 def get(home: Home, daemon: str, path: str) -> requests.Response:
+    return _get(f"{home.url(daemon)}{path}")
+
+
+def _get(url: str) -> requests.Response:
     with session() as client:
-        response = client.get(f"{home.url(daemon)}{path}", timeout=timeout_seconds)
+        response = client.get(url, timeout=timeout_seconds)
     response.raise_for_status()
     return response
 

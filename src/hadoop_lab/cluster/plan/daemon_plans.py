@@ -22,7 +22,7 @@ def for_host(
         for number in range(1, 2 if is_masters else host.workers + 1):
             name = kind if number == 1 else f"{kind}{number}"
             place = 1 if is_masters else number + host.first_worker - 1
-            planned = _daemon(kind, values, workers.differences(place, values), sizes, code)
+            planned = of_kind(kind, values, workers.differences(place, values), sizes, code)
             machine = shape.master if is_masters else host.host
             pages[name] = f"http://{machine}:{planned.page_port}"
             if host.is_master or not is_masters:
@@ -53,7 +53,11 @@ def page_ports(values: Mapping[str, str], known: Mapping[str, str], side_by_side
     each = ({**values, **workers.differences(n, values)} for n in range(1, side_by_side + 1))
     pages = [daemon.page for daemon in daemons.DAEMONS.values()]
     ports = {addresses.port(page, own[page]) for own in each for page in pages}
-    return sorted(ports.union(addresses.port(name, url) for name, url in known.items()))
+    return sorted(ports.union(ports_of(known)))
+
+
+def ports_of(pages: Mapping[str, str]) -> list[int]:
+    return [addresses.port(name, url) for name, url in pages.items() if url]
 
 
 def watching(plan: NodePlan, host: Host, hosts_plan: NodePlan) -> NodePlan:
@@ -75,7 +79,7 @@ def all_storage(host: Host, values: Mapping[str, str], first: Mapping[str, list[
     return [folder for listed in folders for folder in listed]
 
 
-def _daemon(
+def of_kind(
     kind: str, shared: Mapping[str, str], own: Mapping[str, str], sizes: Memory, code: object
 ) -> DaemonPlan:
     daemon = daemons.DAEMONS[kind]

@@ -49,6 +49,7 @@ DAEMONS = {
         ("mapreduce.jobhistory.address", "mapreduce.jobhistory.admin.address"),
     ),
 }
+HA_KINDS = ("zkfc", "journalnode", "zookeeper")  # see plan.ha
 
 _NAMENODES = ("namenode", "secondarynamenode")
 _YARN = ("resourcemanager", "nodemanager", "historyserver")

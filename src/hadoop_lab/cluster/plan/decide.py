@@ -11,6 +11,7 @@ from hadoop_lab.cluster.plan import (
     network_checks,
     preflight,
     properties,
+    seats,
     topology,
     upgrades,
 )
@@ -47,6 +48,8 @@ def decide(
         hosts = [Host(name, facts, workers=choices.workers or 1)]
     elif options.get("workers"):
         raise MisuseError("--workers is for one machine. Add or remove hosts in the inventory")
+    hosts, seat_notes = seats.assign(hosts, choices.ha)
+    notes += seat_notes
     layers = {it.name: (it.choices or settings.inventory).under(settings.overrides) for it in hosts}
     hosts = [replace(host, choices=layers[host.name]) for host in hosts]
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from hadoop_lab.cluster.base import proxies
 from hadoop_lab.cluster.base.folders import HomeFolders
-from hadoop_lab.cluster.plan.node_plan import NodePlan
+from hadoop_lab.cluster.plan.node_plan import NodePlan, kind_of
 from hadoop_lab.errors import LabError
 
 # The folders under share/hadoop, in class path order. tools/lib is left off, as in Hadoop.
@@ -59,8 +59,30 @@ class Home(HomeFolders):
         return (self.setting("hlab.resident-client") or "").strip().lower() != "false"
 
     def url(self, daemon: str) -> str:
-        """The web page of "namenode", "resourcemanager", "historyserver" and the like."""
-        return self.plan.pages[daemon]
+        """The web page of "namenode", "resourcemanager", "historyserver" and the like.
+
+        Under high availability, the first two mean whichever is active now.
+        """
+        return self.plan.pages[self.in_charge(daemon)]
+
+    def in_charge(self, daemon: str) -> str:
+        if len(pair := self.pair(daemon)) < 2:
+            return daemon
+        from hadoop_lab.cluster.base import roles
+
+        return roles.in_charge(daemon, pair)
+
+    def pair(self, kind: str) -> dict[str, str]:
+        """The page of a daemon, and of any twin that stands by for it."""
+        twins = [
+            name for name, it in self.plan.members.items() if it["id"] and kind_of(name) == kind
+        ]
+        return {name: self.plan.pages[name] for name in twins or [kind]}
+
+    def servers_of(self, name: str) -> list[str]:
+        """Each host:port at which the daemon that an address property names may be."""
+        twins = [it["address"] for it in self.plan.members.values() if it["serves"] == name]
+        return twins or [(self.setting(name) or "").rpartition("//")[2].rstrip("/")]
 
     @property
     def tool_folders(self) -> list[str]:

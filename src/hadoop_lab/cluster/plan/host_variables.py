@@ -57,7 +57,9 @@ def _common(mappings: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 def _disagreements(ours: Choices, theirs: Choices) -> list[str]:
     options = [
-        it for it in ("port_offset", "users", "hadoop") if getattr(ours, it) != getattr(theirs, it)
+        it
+        for it in ("port_offset", "users", "hadoop", "ha")
+        if getattr(ours, it) != getattr(theirs, it)
     ]
     options += ["with"] * (ours.add_ons != theirs.add_ons)
     names = sorted({name for name, _ in ours.values.items() ^ theirs.values.items()})

@@ -22,6 +22,10 @@ def resolve(listed: Sequence[Entry], saved: Sequence[Entry]) -> list[Entry]:
     moved = {entry["name"]: entry.get("own_folders", {}) for entry in saved}
     hosts = [entry | {"own_folders": moved.get(entry["name"], {})} for entry in listed]
     hosts = hosts or active or [_controller("master", "workers")]
+    # The first master holds the name space when HA is off, so it stays the first.
+    first = masters(active)[:1]
+    if masters(hosts)[1:]:
+        hosts.sort(key=lambda entry: entry["name"] not in first)
     _check_groups(hosts, active)
     names = {entry["name"] for entry in hosts}
     if not any(map(is_controller, hosts)):
@@ -72,6 +76,10 @@ def is_node(entry: Entry) -> bool:
     return bool({"master", "workers"} & set(entry["groups"]))
 
 
+def masters(entries: Sequence[Entry]) -> list[str]:
+    return [entry["name"] for entry in entries if "master" in entry["groups"]]
+
+
 def known_as(entry: Entry) -> str:
     """The name or address by which the other machines reach a node."""
     chosen = entry["vars"].get("hlab_address") or entry["vars"].get("ansible_host")
@@ -89,12 +97,15 @@ def _check_groups(hosts: Sequence[Entry], before: Sequence[Entry]) -> None:
         return [entry["name"] for entry in entries if group in entry["groups"]]
 
     faults = []
-    masters, former = members(hosts, "master"), members(before, "master")
-    if len(masters) != 1:
-        faults.append(f"The inventory's group master has {len(masters)} hosts. Give it one")
-    elif former and former != masters:
+    present, former = masters(hosts), masters(before)
+    if len(present) not in (1, 2):
         faults.append(
-            f"This cluster's master is {former[0]}, which holds its NameNode, not {masters[0]}. "
+            f"The inventory's group master has {len(present)} hosts. Give it one, or two for "
+            "high availability"
+        )
+    elif former and former[0] != present[0]:
+        faults.append(
+            f"This cluster's master is {former[0]}, which holds its NameNode, not {present[0]}. "
             "Keep that master, or set HLAB_HOME to another folder for another cluster"
         )
     if not members(hosts, "workers"):

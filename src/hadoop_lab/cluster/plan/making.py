@@ -11,13 +11,16 @@ from hadoop_lab.cluster.base.digests import fingerprint
 from hadoop_lab.cluster.base.facts import SYSTEM_PATH
 from hadoop_lab.cluster.base.processes import PROCESS_MARK
 from hadoop_lab.cluster.plan import (
+    add_on_plans,
     add_ons,
     addresses,
     daemon_plans,
+    ha,
     memory,
     properties,
     releases,
     schedulers,
+    seats,
     site_files,
     topology,
     users,
@@ -66,14 +69,15 @@ def make_plans(choices: Choices, hosts: Sequence[Host], hlab_python: str) -> dic
         workers_mb=[worker_mb(choices, it, workers) for it in hosts for _ in range(it.workers)],
         allowed=[*(topology.own_addresses(hosts) if hosts[1:] else ()), *(choices.allow or ())],
         names=topology.own_names(hosts) if hosts[1:] else (),
+        seats=topology.seats_of(hosts),
     )
     plans = {host.name: make_plan(choices, shape, host, hlab_python) for host in hosts}
     added = controller.facts["added_packages"]
     for host in hosts:
         if not host.is_controller and added:
             plans[host.name] = plans[host.name]._replace(packages=fingerprint(added))
-    # Only these two watch every worker, so that adding one changes little on the others.
-    for watcher in (master.name, controller.name):
+    # Only these watch every worker, so that adding one changes little on the others.
+    for watcher in {master.name, controller.name, *(it.name for it in hosts if 2 in it.seats)}:
         for host in hosts:
             plans[watcher] = daemon_plans.watching(plans[watcher], host, plans[host.name])
     return plans
@@ -81,7 +85,7 @@ def make_plans(choices: Choices, hosts: Sequence[Host], hlab_python: str) -> dic
 
 def worker_mb(choices: Choices, host: Host, cluster_workers: int) -> int:
     choices = host.choices or choices
-    budget_mb = budget(choices, host, cluster_workers) - _add_ons_mb(choices, host)
+    budget_mb = budget(choices, host, cluster_workers) - added_mb(choices, host)
     return memory.worker_share(budget_mb, choices.values, host.is_master, host.workers)
 
 
@@ -106,6 +110,10 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
     # As the launchers leave it: the waiting JVM serves only containers with the NodeManager's PATH.
     path = ":".join([*home.tool_folders, SYSTEM_PATH, str(home.hlab.parent)])
     node_mb = worker_mb(choices, host, workers) if host.workers else min(shape.workers_mb)
+
+    def port(documented: int) -> int:
+        return documented + (choices.port_offset or 0)
+
     variables = {
         "user": shape.owner,
         "vcores": schedulers.vcores(choices.values, host.facts["cores"], node_mb, sizes),
@@ -121,7 +129,8 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
         "address": host.address,
         "add_ons": choices.switched_on,
         "is_networked": shape.is_networked,
-        "port": lambda documented: documented + (choices.port_offset or 0),
+        "port": port,
+        "ha": ha.variables(shape, port),
         "workers": workers,
         "replication": min(3, workers),
         "memory": sizes,
@@ -146,18 +155,9 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
     if not host.is_controller:
         kit = {"package": str(cache.kit / "hadoop_lab"), "hlab_python": str(home.job_python)}
     storage = {name: addresses.folders(name, values[name]) for name in STORAGE}
-    own, pages = daemon_plans.for_host(shape, host, values, sizes, [JVM_OPTIONS, built])
-    built_add_ons = {it.name: str(cache.add_on(it.name)) for it in added}
-    added_values: dict[str, str] = {}
-    for add_on in (it for it in added if it.site_file):
-        # Hadoop's own properties in its file are for it alone.
-        its_own = site_files.values(files, [add_on.site_file])
-        added_values |= {k: v for k, v in its_own.items() if k.startswith(tuple(add_on.prefixes))}
-        code = [JVM_OPTIONS, built, built_add_ons[add_on.name]]
-        for name, daemon in daemon_plans.of_add_on(add_on, values | its_own, code).items():
-            pages[name] = f"http://{shape.master}:{daemon.page_port}"
-            own |= {name: daemon} if host.is_master else {}
-    return NodePlan(
+    code = [JVM_OPTIONS, built]
+    own, pages = daemon_plans.for_host(shape, host, values, sizes, code)
+    plan = NodePlan(
         home=str(home.root),
         cache=str(cache.root),
         user=shape.owner,
@@ -179,36 +179,37 @@ def make_plan(choices: Choices, shape: Shape, host: Host, hlab_python: str) -> N
         site_files={
             file: SiteFile(site_files.stamp(entries), entries) for file, entries in files.items()
         },
-        properties=added_values | values,
+        properties=values,
         sets_replication="dfs.replication" in choices.values,
-        hdfs_folders=SHARED_HDFS_FOLDERS
-        | {f"/user/{shape.owner}": "755"}
-        | {path: mode for it in added for path, mode in it.hdfs_folders.items()},
+        hdfs_folders=SHARED_HDFS_FOLDERS | {f"/user/{shape.owner}": "755"},
         hdfs_users=further_users,
         storage=storage,
         all_storage=daemon_plans.all_storage(host, values, storage),
         daemons=own,
         pages=pages,
-        add_ons=built_add_ons,
-        variables={
-            name: text.format(**home.add_on_places(it.name))
-            for it in added
-            for name, text in it.variables.items()
-        },
-        launchers={script: it.name for it in added for script in it.scripts},
         release=release.name,
     )
+    if shape.seats:
+        ha.require_free_hand(choices.values)
+        masters = {it: daemon_plans.of_kind(it, values, {}, sizes, code) for it in ha.PAIRS}
+        plan = ha.added_to(plan, shape, host, home, port, masters)
+    return add_on_plans.added_to(plan, added, shape, host, home, cache, code)
+
+
+def least_budget(choices: Choices, host: Host, cluster_workers: int) -> int:
+    plain_mb = memory.least_budget(host.is_master, host.workers, cluster_workers)
+    return plain_mb + added_mb(choices, host)
 
 
 def budget(choices: Choices, host: Host, cluster_workers: int) -> int:
-    least_mb = memory.least_budget(host.is_master, host.workers, cluster_workers)
     choices = host.choices or choices
-    least_mb += _add_ons_mb(choices, host)
+    least_mb = least_budget(choices, host, cluster_workers)
     return choices.memory or memory.default_budget(host.facts["memory_mb"], least_mb)
 
 
-def _add_ons_mb(choices: Choices, host: Host) -> int:
-    return add_ons.memory_mb(choices.switched_on) * host.is_master
+def added_mb(choices: Choices, host: Host) -> int:
+    """For the daemons of add-ons and of high availability."""
+    return add_ons.memory_mb(choices.switched_on) * host.is_master + seats.memory_mb(host.seats)
 
 
 def _on_node(path: str) -> Path:

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypedDict
 
 NAME_DIRS, DATA_DIRS = "dfs.namenode.name.dir", "dfs.datanode.data.dir"
+QUORUM = "quorum"  # the group of the JournalNodes and ZooKeeper, which start first and stop last
 
 
 class Property(TypedDict):
@@ -35,6 +36,17 @@ class DaemonPlan(NamedTuple):
     @property
     def page_port(self) -> int:
         return next(iter(self.ports.values()))
+
+
+class Member(TypedDict):
+    """A daemon that high availability has several of, on whichever node."""
+
+    seat: int
+    node: str
+    address: str  # open whenever it runs; empty where this machine cannot reach it
+    id: str  # Hadoop's, such as nn1
+    serves: str  # the address property of a plain cluster that it and its twin stand in for
+    while_active: list[int]  # the ports that are closed otherwise
 
 
 class Built(NamedTuple):
@@ -73,7 +85,7 @@ class NodePlan(NamedTuple):
     storage: dict[str, list[str]]  # by property
     all_storage: list[str]  # with that of further workers
     daemons: dict[str, DaemonPlan]  # those that run here
-    pages: dict[str, str]  # of those, and of the daemons that this node watches
+    pages: dict[str, str]  # of those, and of the daemons that this node watches; empty for no page
     datanodes: Mapping[str, str] = {}  # each worker's transfer address
     page_names: Sequence[str] = ()
     packages: str = ""  # a fingerprint of what hlab pip install added on the controller
@@ -82,6 +94,8 @@ class NodePlan(NamedTuple):
     variables: Mapping[str, str] = {}  # theirs
     launchers: Mapping[str, str] = {}  # theirs, each with its add-on
     release: str = "2"  # as in every plan that names none
+    members: Mapping[str, Member] = {}  # none without high availability
+    start_files: Mapping[str, str] = {}  # the text of each file that its daemons need
 
     @classmethod
     def parse(cls, saved: Any) -> "NodePlan | None":
@@ -94,6 +108,20 @@ class NodePlan(NamedTuple):
             return cls(**fields)
         except (TypeError, KeyError, AttributeError):
             return None
+
+    def open_ports(self, daemon: str) -> list[int]:
+        """Those that it has open whenever it runs."""
+        closed = self.members[daemon]["while_active"] if daemon in self.members else []
+        return [port for port in self.daemons[daemon].ports.values() if port not in closed]
+
+    def own(self, kind: str) -> list[str]:
+        """This node's daemons of one kind."""
+        return [name for name, daemon in self.daemons.items() if daemon.kind == kind]
+
+    def named(self, word: str, known: Sequence[str]) -> list[str]:
+        """Those that a word means: nn1 and datanode@worker2 are one, and so may datanode be."""
+        ids = {name: member["id"] for name, member in self.members.items()}
+        return [it for it in known if word and word in (it, it.partition("@")[0], ids.get(it))]
 
     def as_json(self) -> dict[str, Any]:
         return self._asdict() | {

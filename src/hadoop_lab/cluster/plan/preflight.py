@@ -8,7 +8,7 @@ from pathlib import Path
 from hadoop_lab.cluster.base.cache import AGENT_JAR, Cache
 from hadoop_lab.cluster.base.facts import Facts
 from hadoop_lab.cluster.base.folders import path_fault
-from hadoop_lab.cluster.plan import add_ons, addresses, hand_edits, memory
+from hadoop_lab.cluster.plan import add_ons, addresses, hand_edits, making
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 from hadoop_lab.cluster.plan.settings import Choices
@@ -45,10 +45,12 @@ def host_faults(facts: Facts) -> Iterator[str]:
 
 def memory_faults(choices: Choices, machine: Host, cluster_workers: int) -> Iterator[str]:
     machine_mb = machine.facts["memory_mb"]
-    least_mb = memory.least_budget(machine.is_master, machine.workers, cluster_workers)
+    least_mb = making.least_budget(choices, machine, cluster_workers)
     needs = f"{machine.workers} workers need" if machine.workers > 1 else "a node needs"
-    if added_mb := add_ons.memory_mb(choices.switched_on) * machine.is_master:
-        least_mb, needs = least_mb + added_mb, f"with its add-ons, {needs}"
+    extras = ["high availability"] * bool(machine.seats)
+    extras += ["its add-ons"] * bool(machine.is_master and add_ons.memory_mb(choices.switched_on))
+    if extras:
+        needs = f"with {' and '.join(extras)}, {needs}"
     if machine_mb < least_mb:
         yield (
             f"This machine or its container has {machine_mb} MB of memory, and {needs} "
@@ -69,7 +71,8 @@ def plan_faults(plan: NodePlan, facts: Facts) -> Iterator[str]:
     yield from _port_faults(plan, facts)
     yield from hand_edits.foreign_files(plan, facts)
     for name, value in plan.properties.items():
-        if addresses.named_host(name, value) not in (None, *plan.own_hosts):
+        is_a_service = plan.members and name == "fs.defaultFS"
+        if addresses.named_host(name, value) not in (None, *plan.own_hosts) and not is_a_service:
             place = " and ".join(plan.own_hosts[1:]) or "this machine"
             yield (
                 f"{name}={value} reaches beyond {place}, and Hadoop lets whoever connects run code "

@@ -14,7 +14,8 @@ from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.workers import MOST_ON_ONE_MACHINE
 from hadoop_lab.errors import LabError, MisuseError
 
-FORMAT = 2  # 1 has only Hadoop 2, and is still written for it
+FORMAT = 2  # 1 has only Hadoop 2 without HA, and is still written for it
+_ON, _OFF = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Choices:
     final: list[str] | None = None  # the properties that a hand edit marked <final>
     add_ons: dict[str, bool] = field(default_factory=dict)  # switched on or off
     hadoop: str | None = None  # the release
+    ha: bool | None = None
 
     @classmethod
     def parse(cls, given: Mapping[str, Any], release: str | None = None) -> Self:
@@ -125,7 +127,8 @@ class Settings:
         return cls.loads(text_of(home.settings_file), home)
 
     def dumps(self) -> str:
-        oldest = 1 if self.effective.hadoop in (None, DEFAULT_RELEASE) else FORMAT
+        chosen = self.effective
+        oldest = 1 if chosen.hadoop in (None, DEFAULT_RELEASE) and not chosen.ha else FORMAT
         return json.dumps({"format": oldest} | asdict(self), indent=2, sort_keys=True) + "\n"
 
     def save(self, home: Home) -> None:
@@ -151,6 +154,12 @@ def _workers(given: object) -> int:
     if not str(given).strip().isdecimal() or not 1 <= int(str(given)) <= MOST_ON_ONE_MACHINE:
         raise MisuseError(f"--workers is {given!r}. One machine takes 1 to {MOST_ON_ONE_MACHINE}")
     return int(str(given))
+
+
+def _switch(given: object) -> bool:
+    if (word := str(given).strip().lower()) not in (*_ON, *_OFF):
+        raise MisuseError(f"hlab_ha is {given!r}. Give true or false")
+    return word in _ON
 
 
 def _add_ons(given: Mapping[str, Any]) -> dict[str, bool]:
@@ -179,4 +188,5 @@ SCALARS: dict[str, Callable[[object], object]] = {
     "users": users.parse,
     "allow": _networks,
     "hadoop": releases.parse,
+    "ha": _switch,
 }

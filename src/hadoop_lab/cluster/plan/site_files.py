@@ -11,6 +11,7 @@ from hadoop_lab.cluster.plan.add_ons import AddOn
 from hadoop_lab.cluster.plan.node_plan import Property
 
 MARK = "Written by hadoop-lab"
+HA_FILES = ("core-site.xml", "hdfs-site.xml", "yarn-site.xml")
 
 
 def read(file: str, text: str) -> list[Property]:
@@ -67,7 +68,9 @@ def compose(
     sources |= {it.site_file: f"{it.name}/properties.xml.j2" for it in add_ons if it.site_file}
     files = {}
     for file, source in sources.items():
-        kit = parse(templates.get_template(source).render(variables))
+        layers = [source, *[f"ha/{source}"] * bool(variables["ha"] and file in HA_FILES)]
+        parsed = (parse(templates.get_template(layer).render(variables)) for layer in layers)
+        kit = {entry["name"]: entry for entries in parsed for entry in entries}.values()
         users = [
             Property(name=properties.bare(name), value=value, reason="Your setting.", final=False)
             for name, value in sorted(overrides.items())

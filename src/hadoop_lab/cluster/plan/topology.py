@@ -21,6 +21,8 @@ class Host:
     workers: int = 1
     first_worker: int = 1  # containers share the gateway's ports, as workers on one machine do
     choices: Choices | None = None  # the cluster's under this host's own, if it has any
+    is_second_master: bool = False  # in the inventory
+    seats: tuple[int, ...] = ()  # of high availability
 
     @property
     def address(self) -> str:
@@ -31,7 +33,7 @@ class Host:
 
     @property
     def is_node(self) -> bool:
-        return self.is_master or bool(self.workers)
+        return self.is_master or self.is_second_master or bool(self.workers)
 
     def worker_ids(self) -> list[str]:
         machine = THIS_MACHINE if self.is_controller else self.name
@@ -48,6 +50,7 @@ class Shape:
     workers_mb: Sequence[int]  # each NodeManager's memory
     allowed: Sequence[str] = ()  # addresses and networks that may connect
     names: Sequence[str] = ()  # under which its pages are opened, besides localhost
+    seats: Sequence[tuple[str, str]] = ()  # the name and the host of the holder of each
 
     @property
     def is_networked(self) -> bool:
@@ -56,6 +59,11 @@ class Shape:
 
 def master_of(hosts: Sequence[Host]) -> Host:
     return next(host for host in hosts if host.is_master)
+
+
+def seats_of(hosts: Sequence[Host]) -> list[tuple[str, str]]:
+    held = sorted((seat, it.name, it.host) for it in hosts for seat in it.seats)
+    return [(name, host) for _, name, host in held]
 
 
 def controller_of(hosts: Sequence[Host]) -> Host:
