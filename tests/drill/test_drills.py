@@ -13,6 +13,8 @@ DIAGNOSES = {
     "corrupt-replica": "under-replicated",
     "safe-mode": "safe-mode",
     "stuck-job": "accepted",
+    "failover": "no-active",
+    "lost-quorum": "quorum",
 }
 
 

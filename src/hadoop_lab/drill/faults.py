@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from typing import NamedTuple
 
+from hadoop_lab.cluster import forms
 from hadoop_lab.cluster.base import programs
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.forms.interface import Cluster
@@ -27,6 +28,7 @@ class Fault(NamedTuple):
     problem: Callable[[Cluster], str | None]  # what is still wrong
     undo: Callable[[Cluster], object]
     solution: str  # with {datanode} for the one that dies
+    needs_ha: bool = False
 
     def solution_for(self, cluster: Cluster) -> str:
         return self.solution.replace("{datanode}", _last_datanode(cluster))
@@ -38,7 +40,8 @@ def write_file(cluster: Cluster) -> None:
 
 def problem_with(cluster: Cluster, fault: Fault) -> str | None:
     """Whatever the fault, the cluster must be usable and the file whole."""
-    if problems := health.examine(cluster.home).problems:
+    seen = forms.examine(cluster.home)
+    if problems := seen.problems + seen.warnings:
         return problems[0]
     client = web.webhdfs(cluster.home)
     if not client.status(FILE, strict=False):
@@ -130,6 +133,13 @@ def _safe_mode(verb: str) -> Callable[[Cluster], object]:
     return lambda cluster: hdfs_command.run(cluster.home, "dfsadmin", "-safemode", verb)
 
 
+def _spoil_a_failover(cluster: Cluster) -> None:
+    active = cluster.home.in_charge("namenode")
+    (standby,) = cluster.home.pair("namenode").keys() - {active}
+    cluster.stop([standby.replace("namenode", "zkfc")])
+    cluster.stop([active])
+
+
 FAULTS = {
     "dead-datanode": Fault(
         "A DataNode has died",
@@ -166,5 +176,26 @@ FAULTS = {
         _patient_waits,
         _free_the_queue,
         f"yarn application -kill $(yarn application -list | awk '$2 == \"{HOG}\" {{print $1}}')",
+    ),
+    "failover": Fault(
+        "The active NameNode has died, and the standby does not take over",
+        "This cluster has two NameNodes, and still HDFS does not answer. Find out what should have "
+        "made the standby active. Get it active, and then a standby back. "
+        "Start with: hdfs haadmin -getAllServiceState and hlab status",
+        _spoil_a_failover,
+        lambda cluster: None,
+        lambda cluster: cluster.up({}),
+        "hadoop-daemons.sh start zkfc && hadoop-daemons.sh start namenode",
+        needs_ha=True,
+    ),
+    "lost-quorum": Fault(
+        "Both NameNodes run, and neither stays active",
+        "HDFS takes no writes, and its NameNodes keep ending themselves. Find out whose answer "
+        "they wait for, and fix it. Start with: hlab logs nn1 -n 40, and the same for nn2",
+        lambda cluster: cluster.stop(["journalnode2", "journalnode3"]),
+        lambda cluster: None,
+        lambda cluster: cluster.up({}),
+        "hadoop-daemons.sh start journalnode && start-dfs.sh",
+        needs_ha=True,
     ),
 }

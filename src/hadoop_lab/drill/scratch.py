@@ -7,7 +7,7 @@ from hadoop_lab.cluster.base.folders import entries
 from hadoop_lab.cluster.base.network import free_offset
 from hadoop_lab.cluster.forms.interface import Cluster
 from hadoop_lab.cluster.node import applications, hdfs_command, health
-from hadoop_lab.cluster.plan import memory
+from hadoop_lab.cluster.plan import memory, seats
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.drill import faults
 from hadoop_lab.errors import LabError
@@ -42,7 +42,7 @@ def start(name: str) -> None:
         raise LabError(f"{scratch.root} holds files that no drill made. Move it away first")
     scratch.root.mkdir(0o700, parents=True, exist_ok=True)
     _marker(scratch.root).write_text("")
-    _reset(scratch)
+    _reset(scratch, faults.FAULTS[name])
     faults.write_file(scratch)
     _marker(scratch.root).write_text(name)
     faults.FAULTS[name].apply(scratch)
@@ -50,7 +50,7 @@ def start(name: str) -> None:
 
 def undo() -> None:
     fault = in_hand()[1]
-    _reset(scratch := cluster(), keeps_jobs=True)
+    _reset(scratch := cluster(), fault, keeps_jobs=True)
     fault.undo(scratch)
     if faults.problem_with(scratch, fault):
         faults.write_file(scratch)  # the attempts at a repair may have cost it
@@ -64,10 +64,14 @@ def destroy() -> None:
             scratch.root.rmdir()
 
 
-def _reset(scratch: Cluster, keeps_jobs: bool = False) -> None:
+def _reset(scratch: Cluster, fault: faults.Fault, keeps_jobs: bool = False) -> None:
     """Usable again, whatever the drill before and its repairs have left."""
     choices: dict[str, object] = {"workers": WORKERS, "properties": faults.SETTINGS}
-    choices["memory"] = memory.least_budget(True, WORKERS, WORKERS)  # room for one job at a time
+    least_mb = memory.least_budget(True, WORKERS, WORKERS)  # room for one job at a time
+    choices |= {
+        "ha": fault.needs_ha,
+        "memory": least_mb + seats.memory_mb(seats.ALL) * fault.needs_ha,
+    }
     home = scratch.home
     seen = health.examine(home, round_trip=False) if home.plan_file.exists() else None
     if not seen or all(it["state"] == "stopped" for it in seen.daemons.values()):

@@ -2,4 +2,5 @@
 
 HOME = "/opt/lab/home"  # every container's HLAB_HOME, as docker/Dockerfile has it
 MASTER, CLIENT, GATEWAY = "master", "client", "gateway"
+SECOND_MASTER = "master2"  # under high availability
 IDLE = "idle"  # the role of a container whose settings and daemons hlab looks after

@@ -20,11 +20,13 @@ from hadoop_lab.cluster.forms.docker import (
     GATEWAY,
     HOME,
     MASTER,
+    SECOND_MASTER,
     checks,
     compose,
     conf_files,
     host_layout,
     image,
+    pageless,
     plans,
     provision,
     relay,
@@ -32,7 +34,7 @@ from hadoop_lab.cluster.forms.docker import (
 from hadoop_lab.cluster.forms.docker.engine import Engine, Write
 from hadoop_lab.cluster.forms.interface import PYTHON, Cluster, Stream, on_its_node
 from hadoop_lab.cluster.node import add_on_files, files, health, removal
-from hadoop_lab.cluster.plan import upgrades
+from hadoop_lab.cluster.plan import seats, upgrades
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 from hadoop_lab.errors import LabError, MisuseError
 
@@ -58,6 +60,10 @@ class Docker(Cluster):
             former = last.workers if last else 1
             staying = checked.choices.workers or 1
             retired = self._retire(former, staying) if staying < former else []
+            if seats.have_changed(last, checked.plan):
+                self._apply(checks.check(self.home, self.engine, {"ha": True})._replace(notes=[]))
+                self.stop_whole()
+                retired.append(SECOND_MASTER)
             self._apply(checked)
             self._remove_volumes({f"{self.engine.project}_{name}" for name in retired})
             self.start()
@@ -100,9 +106,19 @@ class Docker(Cluster):
         return Docker(root)
 
     def nodes(self) -> list[str]:
-        return [MASTER, *plans.worker_names(self.settings.overrides), CLIENT]
+        choices = self.settings.overrides
+        return [*plans.master_names(choices), *plans.worker_names(choices), CLIENT]
+
+    def daemon_states(self) -> dict[str, dict[str, Any]]:
+        states, unseen = super().daemon_states(), pageless.names(self.home)
+        if unseen and CLIENT in self.engine.running():
+            states |= json.loads(self.run(CLIENT, [*PYTHON, pageless.__name__]))
+        stopped = {"state": "stopped", "pid": None}
+        return {name: states.get(name, dict(stopped)) for name in self.home.plan.pages}
 
     def node_of(self, daemon: str) -> str:
+        if member := self.home.plan.members.get(daemon):
+            return member["node"]
         return daemon.partition("@")[2] or (CLIENT if daemon == "client" else MASTER)
 
     def execute(
@@ -147,7 +163,7 @@ class Docker(Cluster):
         former = last.add_ons if (last := home.last_plan()) else ()
         replace(self.settings, overrides=checked.choices, docker=project).save(home)
         files.reconcile(add_on_files.leftovers(home, former, checked.choices.switched_on))
-        compose.up(home, project, name, plans.worker_names(checked.choices), checked.published)
+        compose.up(home, project, name, self.nodes()[1:-1], checked.published)
         self._provision(checked)
         self._is_configured = True
 
@@ -186,9 +202,10 @@ class Docker(Cluster):
         """Blocks move while the cluster still runs as it was. Returns the workers that leave."""
         self._apply(checks.check(self.home, self.engine, {"workers": former})._replace(notes=[]))
         self.start()
-        leaving, addresses = self.nodes()[staying + 1 : -1], self.home.plan.datanodes
+        leaving = plans.worker_names(self.settings.overrides)[staying:]
+        addresses = [self.home.plan.datanodes[name] for name in leaving]
         output.progress(f"Moving the blocks of {', '.join(leaving)} to the workers that stay")
-        self.step(MASTER, "retire", str(staying), *(addresses[name] for name in leaving))
+        self.each(lambda node: self.step(node, "retire", str(staying), *addresses), self.masters())
         self.each(lambda node: self.step(node, "stop"), leaving)
         return leaving
 

@@ -11,7 +11,7 @@ import yaml
 
 from hadoop_lab import assets
 from hadoop_lab.cluster.base import programs
-from hadoop_lab.cluster.forms.docker import CLIENT, GATEWAY, IDLE, MASTER
+from hadoop_lab.cluster.forms.docker import CLIENT, GATEWAY, IDLE, MASTER, SECOND_MASTER
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
@@ -22,9 +22,12 @@ def file(home: Home) -> Path:
     return home.hadoop / "etc" / "compose.json"
 
 
-def up(home: Home, project: str, image: str, workers: Sequence[str], ports: Sequence[int]) -> None:
-    """Replace only the containers whose entries change. On Podman, Compose would replace all."""
-    whole = _content(project, image, workers, ports)
+def up(home: Home, project: str, image: str, added: Sequence[str], ports: Sequence[int]) -> None:
+    """Replace only the containers whose entries change. On Podman, Compose would replace all.
+
+    `added` are the workers, and any second master.
+    """
+    whole = _content(project, image, added, ports)
     with contextlib.suppress(FileNotFoundError, ValueError):
         former = json.loads(file(home).read_bytes())["services"].items()
         if changed := [name for name, entry in former if entry != whole["services"].get(name)]:
@@ -33,12 +36,15 @@ def up(home: Home, project: str, image: str, workers: Sequence[str], ports: Sequ
     run(home, "up", "--detach", "--no-build", "--no-recreate", "--remove-orphans")
 
 
-def _content(project: str, image: str, workers: Sequence[str], ports: Sequence[int]) -> Any:
+def _content(project: str, image: str, added: Sequence[str], ports: Sequence[int]) -> Any:
     """It holds no setting, so that none replaces a container."""
     model = yaml.safe_load((assets.DOCKER / "compose.yaml").read_bytes())["services"]
     services = {name: model[name] for name in (MASTER, CLIENT, GATEWAY)}
-    for name in workers:
+    for name in added:
         services[name] = json.loads(json.dumps(model[MODEL_WORKER]).replace(MODEL_WORKER, name))
+    if SECOND_MASTER in added:  # so that both masters stop after the workers
+        services[MASTER]["depends_on"] = [SECOND_MASTER]
+        del services[SECOND_MASTER]["depends_on"]
     for name, service in services.items():
         service.pop("build", None)
         service |= {"image": image, "container_name": f"{project}-{name}", "command": [IDLE]}
@@ -48,7 +54,7 @@ def _content(project: str, image: str, workers: Sequence[str], ports: Sequence[i
         "name": project,
         "services": services,
         "networks": {"default": {"name": project}},
-        "volumes": dict.fromkeys([MASTER, *workers, CLIENT, "packages"]),
+        "volumes": dict.fromkeys([MASTER, *added, CLIENT, "packages"]),
     }
 
 

@@ -24,7 +24,7 @@ class Relay(TypedDict):
 
 def serve(home: Home, address: str, relay: Relay | None) -> None:
     """Start nginx, or have it follow the plan."""
-    pages = list(map(urlsplit, home.plan.pages.values()))
+    pages = list(map(urlsplit, filter(None, home.plan.pages.values())))
     # The NameNode's page makes its links to DataNodes from their transfer addresses.
     transfers = home.plan.transfer_ports.items()
     text = jinja2.Template((assets.DOCKER / "nginx.conf.j2").read_text(), trim_blocks=True).render(

@@ -33,7 +33,8 @@ def write(home: Home, project: str, clients_plan: NodePlan, texts: Mapping[str, 
         cache=str(Cache().root),
         variables={},
         built=clients_plan.built._replace(hlab_python=sys.executable),
-        pages={name: f"http://localhost:{urlsplit(url).port}" for name, url in pages},
+        pages={name: url and f"http://localhost:{urlsplit(url).port}" for name, url in pages},
+        members={name: it | {"address": ""} for name, it in clients_plan.members.items()},
     )
     conf_files.write({home.conf / name: text for name, text in texts.items()})
     conf_files.record(home).write_text(json.dumps(texts))

@@ -6,15 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from hadoop_lab.cluster.base.facts import Facts
-from hadoop_lab.cluster.forms.docker import CLIENT, GATEWAY, HOME, MASTER
+from hadoop_lab.cluster.forms.docker import CLIENT, GATEWAY, HOME, MASTER, SECOND_MASTER
 from hadoop_lab.cluster.plan import (
-    add_ons,
     addresses,
     daemon_plans,
     making,
     memory,
     preflight,
     properties,
+    seats,
+    topology,
 )
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 from hadoop_lab.cluster.plan.settings import Choices
@@ -41,6 +42,10 @@ def worker_names(choices: Choices) -> list[str]:
     return [f"worker{number}" for number in range(1, (choices.workers or 1) + 1)]
 
 
+def master_names(choices: Choices) -> list[str]:
+    return [MASTER, SECOND_MASTER] if choices.ha else [MASTER]
+
+
 def plan_for(
     role: str,
     choices: Choices,
@@ -53,13 +58,13 @@ def plan_for(
     facts["cores"], facts["memory_mb"] = machine["cores"], machine["memory_mb"]
     facts["peers"] = {role: {"address": address}}
     count = len(worker_names(choices))
-    whole = Host(THIS_MACHINE, facts, workers=count)
+    whole = Host(THIS_MACHINE, facts, workers=count, seats=seats.ALL if choices.ha else ())
     if faults := list(preflight.memory_faults(choices, whole, count)):
         raise LabError(*faults)
     if role == LONE_NODE:
         planned = making.make_plans(choices, [whole], PYTHON)[THIS_MACHINE]
     else:
-        master_mb = memory.MASTER_MB + add_ons.memory_mb(choices.switched_on)
+        master_mb = memory.MASTER_MB + making.added_mb(choices, whole)
         share_mb = (making.budget(choices, whole, count) - master_mb) // count
         planned = _one_of_several(role, replace(choices, memory=share_mb), facts, allowed)
     if faults := list(preflight.plan_faults(planned, {"foreign_ports": [], "filled_storage": {}})):
@@ -82,18 +87,27 @@ def _one_of_several(role: str, choices: Choices, facts: Facts, allowed: Sequence
         name: Host(name, facts, name, is_master=False, first_worker=number)
         for number, name in enumerate(worker_names(choices), start=1)
     }
-    workers = list(hosts.values())
-    for name in (MASTER, CLIENT, GATEWAY):
+    workers_mb = [making.worker_mb(choices, worker, len(hosts)) for worker in hosts.values()]
+    for name in (*master_names(choices), CLIENT, GATEWAY):
         hosts[name] = Host(name, facts, name, is_master=name == MASTER, workers=0)
+    for seat, name in enumerate((MASTER, SECOND_MASTER, "worker1") if choices.ha else (), start=1):
+        hosts[name] = replace(hosts[name], seats=(seat,))
+    workers = [host for host in hosts.values() if host.workers]
     if role not in hosts:
         raise MisuseError(f"{role} is not a role. Give {LONE_NODE} or one of {', '.join(hosts)}")
-    workers_mb = [making.worker_mb(choices, worker, len(workers)) for worker in workers]
-    shape = Shape(MASTER, USER, [USER], workers_mb, allowed, names=list(hosts))
-    planned = making.make_plan(_without_localhost(choices, role), shape, hosts[role], PYTHON)
+    held = topology.seats_of(list(hosts.values()))
+    shape = Shape(MASTER, USER, [USER], workers_mb, allowed, names=list(hosts), seats=held)
+
+    def plan_of(host: Host) -> NodePlan:
+        # A seat's memory has been taken from the whole budget already.
+        share_mb = (choices.memory or 0) + seats.memory_mb(host.seats) * host.workers
+        its_own = _without_localhost(replace(choices, memory=share_mb), host.name)
+        return making.make_plan(its_own, shape, host, PYTHON)
+
+    planned = plan_of(hosts[role])
     datanode_ports = {}
     for worker in workers if hosts[role] not in workers else ():
-        its_own = _without_localhost(choices, worker.name)
-        workers_plan = making.make_plan(its_own, shape, worker, PYTHON)
+        workers_plan = plan_of(worker)
         planned = daemon_plans.watching(planned, worker, workers_plan)
         datanode_ports[worker.name] = workers_plan.daemons["datanode"].ports
     return planned._replace(
