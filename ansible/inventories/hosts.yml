@@ -10,6 +10,7 @@ all:
     # Hadoop believes whatever user name a caller gives, so list only machines that you trust.
     # The cluster's own hosts and this machine are always let in.
     # hlab_allow: [192.0.2.64/28]
+    # hlab_ha: true   # then give the group master two hosts
   children:
     master:
       hosts:

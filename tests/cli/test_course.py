@@ -70,6 +70,17 @@ def test_the_labs_on_three_workers(cache, tmp_path):
             own.hlab("destroy", "--yes")
 
 
+@pytest.mark.slow
+def test_the_lab_on_failover_and_erasure_coding(cache, tmp_path):
+    with tempfile.TemporaryDirectory(prefix="hlab-test-") as folder:
+        own = Lab(f"{folder}/home")
+        try:
+            own.hlab("up", "--hadoop", "3", "--port-offset", free_offset())
+            follow(LABS[10], own, tmp_path)
+        finally:
+            own.hlab("destroy", "--yes")
+
+
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [

@@ -21,6 +21,7 @@ from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node import applications, web
 
 FAILOVER_SECONDS = 10  # after kill -9
+JOB_SECONDS = {"uber": 0.7, "containers": 3, "Java": 1.5}  # less than each takes
 
 
 class Writer:
@@ -76,12 +77,12 @@ def _writing(victim: Victim, dice: Random) -> Iterator[Writer]:
 
 
 @contextlib.contextmanager
-def _running_a_job(victim: Victim, dice: Random) -> Iterator[str]:
+def running_a_job(victim: Victim, dice: Random, kind: str = "") -> Iterator[str]:
     output = f"counts-{dice.getrandbits(32):08x}"
-    kind, seconds = dice.choice((("uber", 0.7), ("containers", 3), ("Java", 1.5)))
+    kind = kind or dice.choice(list(JOB_SECONDS))
     job = victim.start(*rounds.word_count(victim, kind), output)
     wait_until(lambda: job.poll() is not None or applications.unfinished(victim.home), 60, 0.05)
-    time.sleep(dice.uniform(0, seconds))
+    time.sleep(dice.uniform(0, JOB_SECONDS[kind]))
     yield kind
     status, said = victim.finish(job)
     require(not status, f"A job failed:\n{said[-3000:]}")
@@ -116,7 +117,7 @@ def active_during_a_job(victim: Victim, dice: Random) -> str:
     asks = (
         ("yarn", "node", "-list") if kind == "resourcemanager" else ("hdfs", "dfs", "-touchz", "t")
     )
-    with _running_a_job(victim, dice) as job:
+    with running_a_job(victim, dice) as job:
         victim.kill(active)
         killed = time.monotonic()
         victim.run(*asks)
@@ -193,7 +194,7 @@ def partition(victim: Victim, dice: Random) -> str:
     active = victim.home.in_charge(kind)
     host = victim.home.plan.members[active]["node"]
     (other,) = victim.home.pair(kind).keys() - {active}
-    with _running_a_job(victim, dice) as job, _writing(victim, dice) as writer:
+    with running_a_job(victim, dice) as job, _writing(victim, dice) as writer:
         victim.machines.partition(host, is_cut=True)
         try:
             seconds = writer.seconds_to_next()

@@ -22,6 +22,16 @@ def _deeper_causes(said: str) -> list[str]:
     ]
 
 
+def _tell_of_edited_workers(home: Home) -> None:
+    from hadoop_lab.cluster.plan import workers_file
+
+    try:
+        if home.last_plan():
+            workers_file.require_as_planned(home)
+    except LabError as fault:
+        output.progress(str(fault))
+
+
 @click.command()
 @click.option("--workers", metavar="N", help="DataNode and NodeManager pairs on this machine.")
 @click.option("--memory", metavar="SIZE", help="One budget for daemons and jobs, such as 4g.")
@@ -65,6 +75,7 @@ def command(inventory: Path | None, bundle: Path | None, **options: object) -> N
         from hadoop_lab.cluster.install.bundle import install
 
         install(bundle, Cache())
+    _tell_of_edited_workers(Home())
     try:
         journal.undo_if_cut_short(Home())
         forms.up(Home(), options, inventory, output.agrees)

@@ -7,7 +7,7 @@ from pathlib import Path
 from hadoop_lab import output
 from hadoop_lab.cluster.base.folders import text_of
 from hadoop_lab.cluster.base.waiting import wait_while_moving
-from hadoop_lab.cluster.node import hdfs_command, health, replication, web
+from hadoop_lab.cluster.node import hdfs_command, health, replication, striping, web
 from hadoop_lab.cluster.node.replication import STALL_SECONDS
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
@@ -28,6 +28,7 @@ def retire(home: Home, addresses: Collection[str], staying: int) -> None:
         )
     if not wait_while_moving(lambda: _safe_mode(home), STALL_SECONDS):
         raise LabError(f"No worker was removed, since HDFS is in safe mode: {_safe_mode(home)}")
+    striping.require_enough(home, staying)
     output.progress(f"Moving the blocks of {leaving} to the workers that stay")
     before = _retired(home)
     _set_retired(home, {*before, *addresses})

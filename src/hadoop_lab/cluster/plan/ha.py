@@ -71,7 +71,7 @@ def added_to(
 ) -> NodePlan:
     """`masters` are a plain cluster's NameNode and ResourceManager, with the same properties."""
     every: dict[str, Seated] = {}
-    files = {}
+    files: dict[str, str] = {}
     for seat, (node, at) in enumerate(shape.seats, start=1):
         maker = _Seat(seat, node, at, home, port, plan)
         made = [maker.journalnode()]

@@ -19,6 +19,9 @@ from hadoop_lab.errors import LabError, MisuseError
 SCRATCH = "hadoop.tmp.dir"
 # Tutorials paste lists of their own, and tasks find Python through the kit's entries.
 EXTENDED_LISTS = ("yarn.nodemanager.env-whitelist",)
+# Likewise, but the kit's list has Hadoop's own folders already, in an order that fast paths need.
+CLASS_PATHS = ("mapreduce.application.classpath", "yarn.application.classpath")
+HADOOPS_FOLDER = re.compile(r"/share/hadoop/(?!tools)|/etc/hadoop|HADOOP_CONF_DIR|^$")
 
 
 def adopt(overrides: Choices, facts: Facts, home: Home) -> tuple[Choices, list[str]]:
@@ -71,6 +74,13 @@ def adopt(overrides: Choices, facts: Facts, home: Home) -> tuple[Choices, list[s
                     continue
                 if name in EXTENDED_LISTS and before:
                     value = ",".join(dict.fromkeys(map(str.strip, f"{before},{value}".split(","))))
+                if name in CLASS_PATHS and before and not in_place:
+                    pasted = map(str.strip, re.split("[,:]", value))
+                    own = [it for it in pasted if not HADOOPS_FOLDER.search(it)]
+                    value = ",".join(dict.fromkeys([*before.split(","), *own]))
+                    if value == before:
+                        notes.append(f"Kept {name}: the kit's list has all of Hadoop's folders")
+                        continue
                 changed[_qualify(file, name, is_new=before is None)] = value
             except LabError as fault:
                 faults.append(f"{home.conf / file}: {fault}")

@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 
 from hadoop_lab import assets
-from hadoop_lab.cluster.plan import java_properties
+from hadoop_lab.cluster.plan import java_properties, workers_file
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 
@@ -36,7 +36,8 @@ def site_files(plan: NodePlan) -> dict[Path, str]:
 def node_files(plan: NodePlan) -> dict[Path, str]:
     """Those that users do not edit, so that any difference is damage."""
     home = Home(Path(plan.home))
-    return {file: _render(file.name, plan) for file in (home.supervisor_conf, home.addresses)}
+    texts = {file: _render(file.name, plan) for file in (home.supervisor_conf, home.addresses)}
+    return texts | {home.conf / workers_file.NAME: workers_file.text(plan)}
 
 
 def users_files(plan: NodePlan) -> dict[Path, str]:

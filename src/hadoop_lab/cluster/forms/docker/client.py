@@ -4,7 +4,15 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from hadoop_lab.cluster.forms.docker import CLIENT, GATEWAY, HOME, MASTER, conf_files, standby
+from hadoop_lab.cluster.forms.docker import (
+    CLIENT,
+    GATEWAY,
+    HOME,
+    MASTER,
+    SECOND_MASTER,
+    conf_files,
+    standby,
+)
 from hadoop_lab.cluster.forms.docker.engine import NOT_RUNNING, Engine, Feed, Write, converse
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
@@ -19,7 +27,7 @@ class Client:
     def prepare(self, command: Sequence[str], needs_cluster: bool) -> None:
         self._command, self._started = command, standby.take(self.home, command)
         running = self._started[0] if self._started else list(self._engine.running())
-        if needs_cluster and MASTER not in running:
+        if needs_cluster and {MASTER, SECOND_MASTER}.isdisjoint(running):
             raise LabError(NOT_RUNNING)
         if CLIENT not in running:
             with self._engine.api() as api:
