@@ -98,8 +98,9 @@ def report(path: str, text: str) -> None:
     """Hadoop gives a command every job property as a variable. The first failure is kept."""
     import hdfs
 
+    pages = {it for name, it in os.environ.items() if name.startswith("dfs_namenode_http_address")}
     client = hdfs.InsecureClient(
-        f"http://{os.environ['dfs_namenode_http_address']}",  # noqa: SIM112
+        ";".join(sorted(f"http://{it}" for it in pages)),  # it passes over a standby
         os.environ["mapreduce_job_user_name"],  # noqa: SIM112
         timeout=10,
     )

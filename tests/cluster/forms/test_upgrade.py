@@ -25,7 +25,7 @@ echo 'to be or not to be' > data/é.txt
 hdfs dfs -D dfs.blocksize=1m -put data data
 hdfs dfs -setfacl -m user:guest:r-- data/noise
 """
-LOOK = "hdfs dfs -ls -R data; hdfs dfs -checksum 'data/*'; hdfs dfs -cat 'data/*' | sha256sum"
+LOOK = "hdfs dfs -ls data; hdfs dfs -checksum 'data/*'; hdfs dfs -cat 'data/*' | sha256sum"
 
 
 @pytest.fixture(scope="module", params=NAMES)

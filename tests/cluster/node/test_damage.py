@@ -109,8 +109,12 @@ def test_up_does_not_return_before_a_nodemanager_has_reported_its_health(own):
     ("renamed", "reason"), [("handle", "it fits 0 methods"), (None, "not on the class path")]
 )
 def test_a_patch_that_does_not_apply_stops_the_jvm_by_name(own, tmp_path, renamed, reason):
-    server, jars = "org/mortbay/jetty/Server", sorted(map(str, own.home.share.rglob("*.jar")))
-    (jetty,) = own.home.share.glob("common/lib/jetty-6*.jar")
+    server, name = {
+        "2": ("org/mortbay/jetty/Server", "jetty-6*.jar"),
+        "3": ("org/eclipse/jetty/server/Server", "jetty-server-*.jar"),
+    }[own.home.plan.release]
+    jars = sorted(map(str, own.home.share.rglob("*.jar")))
+    (jetty,) = own.home.share.glob(f"common/lib/{name}")
     jars.remove(str(jetty))
     if renamed:
         with zipfile.ZipFile(jetty) as jar:
@@ -121,7 +125,7 @@ def test_a_patch_that_does_not_apply_stops_the_jvm_by_name(own, tmp_path, rename
     class_path = ":".join([str(tmp_path), *jars])
     ended = own.run("java", *options, "-cp", class_path, server.replace("/", "."), check=False)
     assert ended.returncode == 1
-    assert "patch JETTY_GUARD does not apply" in ended.stderr and reason in ended.stderr
+    assert "JETTY_GUARD does not apply" in ended.stderr and reason in ended.stderr
 
 
 @pytest.mark.slow

@@ -13,7 +13,7 @@ from hadoop_lab.cluster.plan import upgrades
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 
-WRITTEN_AT_A_START = ("/tmp", "/var")
+WRITTEN_BY_DAEMONS = ("/var/", "/tmp/hadoop-yarn/", "/tmp/hive/", "/tmp/.hlab-health-")
 
 
 def up(
@@ -62,9 +62,7 @@ def _written_since(home: Home, started: float) -> str:
         for (folder, _), folders, files in web.webhdfs(home).walk("/", status=True):
             for name, status in (*folders, *files):
                 path = f"{folder.rstrip('/')}/{name}"
-                is_the_kits = path in home.plan.hdfs_folders or (
-                    path.startswith(WRITTEN_AT_A_START) and status["type"] == "DIRECTORY"
-                )
+                is_the_kits = path in home.plan.hdfs_folders or path.startswith(WRITTEN_BY_DAEMONS)
                 if status["modificationTime"] > started * 1000 and not is_the_kits:
                     return path
     return ""

@@ -1,20 +1,30 @@
 """Jars from Maven, checked against a lock: by default Hadoop's."""
 
+import re
 import shutil
 from typing import Any
 
 from hadoop_lab import output
-from hadoop_lab.cluster.base.cache import Cache
+from hadoop_lab.cluster.base.cache import DEFAULT_RELEASE, Cache, release_lock
 from hadoop_lab.cluster.install import seals
 from hadoop_lab.errors import LabError
 
 REPORT_EVERY = 10
+_FOR_PYDOOP = re.compile(
+    r"(hadoop-(annotations|auth|common|mapreduce-client-core|yarn-api)|commons-(cli|logging)"
+    r"|avro|guava|reload4j|slf4j-api)-[\d.]+\.jar"
+)
 
 
 def class_path(cache: Cache) -> list[str]:
     """The jars to compile against: Hadoop and its libraries, without its tests."""
     jars = cache.hadoop_jars
     return [str(cache.jars / jar["file"]) for jar in jars if not jar["artifact"].endswith(":tests")]
+
+
+def for_pydoop() -> list[dict[str, str]]:
+    """One build of its jar serves every release, so it is compiled against these of the oldest."""
+    return [it for it in release_lock(DEFAULT_RELEASE)["jars"] if _FOR_PYDOOP.fullmatch(it["file"])]
 
 
 def is_current(cache: Cache) -> bool:

@@ -1,22 +1,16 @@
 """Builds what fills the runtime: Pydoop, the kit's compiled code, locks/runtime.txt, libhdfs."""
 
 import os
-import re
 import shlex
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from hadoop_lab import assets, output
 from hadoop_lab.cluster.base import programs
-from hadoop_lab.cluster.base.cache import DEFAULT_RELEASE, Cache, release_lock
+from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import compiled, conda, jars, libhdfs, runtime, seals
 
 PYDOOP_SDIST = "pydoop-2.0.0.tar.gz"
-# One build of Pydoop's jar serves every release, so it is compiled against these of the oldest.
-COMPILED_AGAINST = re.compile(
-    r"(hadoop-(annotations|auth|common|mapreduce-client-core|yarn-api)|commons-(cli|logging)"
-    r"|avro|guava|reload4j|slf4j-api)-[\d.]+\.jar"
-)
 NO_INDEX = "Check the network and pip's index-url, and run the same command again."
 
 
@@ -26,7 +20,7 @@ def is_current(cache: Cache) -> bool:
 
 def install(cache: Cache) -> None:
     seals.reopen(cache.wheels)
-    jars.fetch(cache, _pydoops_jars(), "Hadoop's")
+    jars.fetch(cache, jars.for_pydoop(), "Hadoop's")
     with cache.scratch() as scratch, ThreadPoolExecutor() as pool:
         project = compiled.write_project(scratch / "compiled")
         gathered = pool.submit(gather, cache, "runtime", cache.wheels)
@@ -51,11 +45,6 @@ def install(cache: Cache) -> None:
         for work in (gathered, *builds):
             work.result()
     seals.seal(cache.wheels)
-
-
-def _pydoops_jars() -> list[dict[str, str]]:
-    locked = release_lock(DEFAULT_RELEASE)["jars"]
-    return [jar for jar in locked if COMPILED_AGAINST.fullmatch(jar["file"])]
 
 
 def _add_cython(cache: Cache, project: Path) -> None:
@@ -116,7 +105,7 @@ def _drop_own_rpath(compiler: Path) -> None:
 
 def _build_environment(cache: Cache, scratch: Path) -> dict[str, str]:
     # Pydoop's setup.py asks `hadoop classpath --glob` for the jars, and gives that to a shell.
-    files = (str(cache.jars / jar["file"]) for jar in _pydoops_jars())
+    files = (str(cache.jars / jar["file"]) for jar in jars.for_pydoop())
     hadoop, class_path = scratch / "hadoop", shlex.quote(":".join(files))
     hadoop.write_text(f"#!/bin/sh\necho {shlex.quote(class_path)}\n", "utf-8")
     hadoop.chmod(0o755)

@@ -13,7 +13,10 @@ TO_CONFIRM = " To go ahead, add --yes; or for ansible-playbook, -e hlab_confirm=
 
 
 def may_matter(last: NodePlan | None, plan: NodePlan) -> bool:
-    return bool(last and (last.release != plan.release or _is_reshaped(last, plan)))
+    """Whether it is worth starting a node to look at its storage."""
+    if not last or last.release == plan.release == min(releases.RELEASES):
+        return False
+    return last.release != plan.release or _is_reshaped(last, plan)
 
 
 def require_possible(
