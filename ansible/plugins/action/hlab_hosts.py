@@ -47,6 +47,8 @@ class ActionModule(Action):
         hosts = [
             {key: it[key] for key in ("name", "groups", "vars")} for it in setup["hosts"].values()
         ]
+        for second in [it for it in hosts if "master" in it["groups"]][1:]:
+            second["groups"] = [*second["groups"], "hlab_second_master"]
         return {"changed": changed, "hosts": hosts}
 
     def _hlab_python(self, named: str | None, home: str, cache: str) -> tuple[list[str], bool]:

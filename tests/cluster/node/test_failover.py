@@ -154,6 +154,13 @@ def test_a_snapshot_has_the_newest_edits_and_restores(own, tmp_path):
 
 
 @pytest.mark.slow
+def test_the_ports_can_move(own):
+    own.hlab("up", "--port-offset", free_offset())
+    own.victim.check_files([rounds.WORDS])
+    assert not status(own)["warnings"]
+
+
+@pytest.mark.slow
 def test_the_add_ons_keep_their_tables_and_follow_the_active_side(own, tmp_path):
     def hive(query):
         return own.run("hive", "-e", query, cwd=tmp_path).stdout.split()

@@ -10,7 +10,15 @@
   hlab_step:
     step: start
     arguments: [master]
-  when: "'master' in group_names"
+  when: "'master' in group_names and 'hlab_second_master' not in group_names"
+  any_errors_fatal: true
+
+# Only now, since the first may have had to format the JournalNodes.
+- name: Start the second master's
+  hlab_step:
+    step: start
+    arguments: [master]
+  when: "'hlab_second_master' in group_names"
   any_errors_fatal: true
 
 - name: Start the workers' daemons, or restart those whose settings changed

@@ -15,6 +15,7 @@ from pathlib import Path
 import psutil
 
 from hadoop_lab.cluster.base import programs, roles
+from hadoop_lab.cluster.base.folders import text_of
 from hadoop_lab.cluster.base.processes import cluster_pids
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node import applications, daemons, health, storage
@@ -47,11 +48,13 @@ def join_first(home: Home, *, check: bool = False) -> list[str]:
 
 
 def prepare_election(home: Home) -> None:
-    """Before the first failover controller starts."""
-    if not (mark := home.storage / "zookeeper" / "has-election").exists():
+    """Before the first failover controller starts. The last winner's address stays in ZooKeeper,
+    and a controller that does not know that address would never let its NameNode be active."""
+    candidates = " ".join(home.servers_of("fs.defaultFS"))
+    if text_of(mark := home.storage / "zookeeper" / "candidates") != candidates:
         _await(home, "zookeeper", lambda running: any(it["role"] for it in running))
         _hdfs(home, "zkfc", "-formatZK")
-        _mark([mark])
+        mark.write_text(candidates)
 
 
 def second_must_join(home: Home, names: Collection[str]) -> bool:

@@ -52,8 +52,10 @@ def plan_for(
     machine: Mapping[str, int],
     address: str = LOCAL_ADDRESS,
     allowed: Sequence[str] = (),
+    known: Mapping[str, str] | None = None,
 ) -> NodePlan:
-    """`machine` has the engine's cores and memory_mb, which all the containers share."""
+    """`machine` has the engine's cores and memory_mb, which all the containers share, and `known`
+    each container's address."""
     facts = Facts(home=HOME, cache=CACHE, user=USER, added_packages={})
     facts["cores"], facts["memory_mb"] = machine["cores"], machine["memory_mb"]
     facts["peers"] = {role: {"address": address}}
@@ -66,23 +68,27 @@ def plan_for(
     else:
         master_mb = memory.MASTER_MB + making.added_mb(choices, whole)
         share_mb = (making.budget(choices, whole, count) - master_mb) // count
-        planned = _one_of_several(role, replace(choices, memory=share_mb), facts, allowed)
+        planned = _one_of_several(
+            role, replace(choices, memory=share_mb), facts, allowed, known or {}
+        )
     if faults := list(preflight.plan_faults(planned, {"foreign_ports": [], "filled_storage": {}})):
         raise LabError(*faults)
     return planned
 
 
-def _without_localhost(choices: Choices, role: str) -> Choices:
+def _without_localhost(choices: Choices, role: str, master: str) -> Choices:
     """Tutorials' addresses say localhost, and mean the node that runs the daemon."""
     changed = {}
     for qualified, value in choices.properties.items():
         if addresses.named_host(name := properties.bare(qualified), value) == LOCAL_NAME:
-            node = role if name.startswith(("dfs.datanode.", "yarn.nodemanager.")) else MASTER
+            node = role if name.startswith(("dfs.datanode.", "yarn.nodemanager.")) else master
             changed[qualified] = re.sub(r"localhost|127(\.\d+){3}", node, value, count=1)
     return replace(choices, properties=choices.properties | changed)
 
 
-def _one_of_several(role: str, choices: Choices, facts: Facts, allowed: Sequence[str]) -> NodePlan:
+def _one_of_several(
+    role: str, choices: Choices, facts: Facts, allowed: Sequence[str], known: Mapping[str, str]
+) -> NodePlan:
     hosts = {
         name: Host(name, facts, name, is_master=False, first_worker=number)
         for number, name in enumerate(worker_names(choices), start=1)
@@ -95,13 +101,15 @@ def _one_of_several(role: str, choices: Choices, facts: Facts, allowed: Sequence
     workers = [host for host in hosts.values() if host.workers]
     if role not in hosts:
         raise MisuseError(f"{role} is not a role. Give {LONE_NODE} or one of {', '.join(hosts)}")
-    held = topology.seats_of(list(hosts.values()))
-    shape = Shape(MASTER, USER, [USER], workers_mb, allowed, names=list(hosts), seats=held)
+    # A container's name ends with it, and Hadoop cannot fail over past a name that is unknown.
+    held = [(name, known.get(name, name)) for name, _ in topology.seats_of(list(hosts.values()))]
+    master, names = held[0][1] if held else MASTER, [*hosts, *(at for _, at in held)]
+    shape = Shape(master, USER, [USER], workers_mb, allowed, names=names, seats=held)
 
     def plan_of(host: Host) -> NodePlan:
         # A seat's memory has been taken from the whole budget already.
         share_mb = (choices.memory or 0) + seats.memory_mb(host.seats) * host.workers
-        its_own = _without_localhost(replace(choices, memory=share_mb), host.name)
+        its_own = _without_localhost(replace(choices, memory=share_mb), host.name, master)
         return making.make_plan(its_own, shape, host, PYTHON)
 
     planned = plan_of(hosts[role])

@@ -32,7 +32,7 @@ def provision(
     """With the workers' `addresses`, the plan tells their DataNodes from retired ones."""
     address = socket.gethostbyname(socket.gethostname())
     machine = {"cores": hardware.cores(), "memory_mb": hardware.memory_mb()}
-    plan = plans.plan_for(role, choices, machine, address, _neighbours(address))
+    plan = plans.plan_for(role, choices, machine, address, _neighbours(address), addresses)
     if lacking := [name for name, built in plan.add_ons.items() if not os.path.isdir(built)]:
         raise LabError(
             f"This image lacks {lacking[0]}. Build it with --build-arg WITH={lacking[0]}"
