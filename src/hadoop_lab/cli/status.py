@@ -20,6 +20,7 @@ def command(as_json: bool) -> None:
     """Show daemons, nodes, space and pages. Exits 0 only if the cluster is usable."""
     from hadoop_lab.cluster import forms
     from hadoop_lab.cluster.node import health
+    from hadoop_lab.cluster.plan import releases
     from hadoop_lab.cluster.plan.home import Home
 
     home = Home()
@@ -28,8 +29,14 @@ def command(as_json: bool) -> None:
     else:
         pages = {name: url for name, url in home.plan.pages.items() if url}
         seen = forms.examine(home)
+    version = releases.named(home.plan.release).version if pages else None
     if as_json:
-        summary = {"usable": not seen.problems, "home": str(home.root), "pages": pages}
+        summary = {
+            "usable": not seen.problems,
+            "home": str(home.root),
+            "pages": pages,
+            "hadoop": version,
+        }
         output.result(json.dumps(summary | asdict(seen), indent=2))
         sys.exit(bool(seen.problems))
 
@@ -38,6 +45,7 @@ def command(as_json: bool) -> None:
         for name, it in seen.daemons.items()
     ]
     output.table(("Daemon", "State", "Pid", "Page"), rows)
+    output.result(f"Hadoop {version}")
     if seen.space:
         used, free = (seen.space[part] / 2**20 for part in ("used", "free"))
         output.result(

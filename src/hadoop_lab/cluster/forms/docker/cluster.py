@@ -193,9 +193,8 @@ class Docker(Cluster):
         host_layout.copy_jars(self)
 
     def _name_space(self) -> Any:
-        """It is in a volume, so the master's container must run, as it last did."""
-        if MASTER not in self.engine.running():
-            compose.run(self.home, "up", "--detach", "--no-build", "--no-recreate", MASTER)
+        """It is in a volume, so the containers must run."""
+        self.configure()
         return json.loads(self.step(MASTER, "name_space")[0])
 
     def _retire(self, former: int, staying: int) -> list[str]:
