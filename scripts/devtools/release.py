@@ -6,4 +6,5 @@ from hadoop_lab.cluster.plan import releases
 
 CHOSEN = releases.named(os.environ.get("HLAB_TEST_HADOOP")).name
 OPTIONS = [f"--hadoop={CHOSEN}"] * ("HLAB_TEST_HADOOP" in os.environ)  # of hlab up
+VERSION = releases.named(CHOSEN).version
 PORTS = releases.named(CHOSEN).ports

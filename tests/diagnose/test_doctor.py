@@ -11,6 +11,7 @@ import sys
 import psutil
 import pytest
 
+from devtools import release
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.diagnose.yarn import DISK_LIMIT
 from tests.support import Lab
@@ -117,7 +118,9 @@ def test_25_a_user_with_no_home(own):
 def test_26_another_java(own, tmp_path):
     with edited(own.home.conf / "hadoop-env.sh", lambda _: f"export JAVA_HOME={tmp_path}\n"):
         assert "not a Java 8 JDK" in own.findings()["java"]
-    assert "2.10.2" in own.run("env", "-i", own.home.hadoop / "bin" / "hdfs", "version").stdout
+    assert (
+        release.VERSION in own.run("env", "-i", own.home.hadoop / "bin" / "hdfs", "version").stdout
+    )
 
 
 def test_22_and_28_a_damaged_cache(own, tmp_path):

@@ -12,6 +12,7 @@ import tempfile
 import psutil
 import pytest
 
+from devtools import release
 from hadoop_lab.cluster.base.network import free_offset
 from hadoop_lab.cluster.base.processes import cluster_pids
 from hadoop_lab.cluster.base.waiting import wait_until
@@ -37,7 +38,7 @@ def test_env_and_shell_give_a_bare_shell_every_command(lab):
     script = f'eval "$("$0" -m hadoop_lab env)" && command -v {commands} && hadoop version'
     printed = run("bash", "-c", script, sys.executable, env=bare).stdout.splitlines()
     assert all(line.startswith(str(lab.root)) for line in printed[:10])
-    assert printed[10] == "Hadoop 2.10.2"
+    assert printed[10] == f"Hadoop {release.VERSION}"
     inside = run(sys.executable, "-m", "hadoop_lab", "shell", "-c", "echo $HADOOP_HOME", env=bare)
     assert inside.stdout == f"{lab.home.hadoop}\n"
 

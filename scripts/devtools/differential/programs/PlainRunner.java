@@ -1,3 +1,4 @@
+import com.google.gson.Gson;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -15,7 +16,6 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.util.Tool;
 import org.apache.hadoop.util.ToolRunner;
-import org.codehaus.jackson.map.ObjectMapper;
 
 /** Runs Hadoop tools in one JVM. A line in is [class, argument...]; a line out is an exit code. */
 public class PlainRunner {
@@ -25,7 +25,7 @@ public class PlainRunner {
     System.setOut(System.err);
     BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
     for (String line; (line = requests.readLine()) != null; ) {
-      codes.println(run(new ObjectMapper().readValue(line, String[].class)));
+      codes.println(run(new Gson().fromJson(line, String[].class)));
     }
     System.exit(0);
   }
