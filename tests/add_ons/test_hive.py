@@ -290,3 +290,33 @@ def test_tables_outlive_switching_off_other_ports_and_a_snapshot(cache, tmp_path
             assert "Hive is not running" in sh("hive -e 'SHOW TABLES'", check=False).stderr
         finally:
             own.hlab("destroy", "--yes")
+
+
+@slow
+def test_tables_survive_the_upgrade_and_a_rollback_returns_them_with_hdfs(cache, tmp_path):
+    (tmp_path / "staff.csv").write_text(engines.STAFF)
+    with tempfile.TemporaryDirectory(prefix="hlab-test-") as folder:
+        own = Lab(f"{folder}/home")
+
+        def hive(script):
+            return own.run("hive", "-e", script, cwd=tmp_path).stdout.split()
+
+        try:
+            own.hlab("up", "--hadoop=2", "--port-offset", free_offset(), "--with", "hive")
+            hive(f"""
+                CREATE TABLE staff (name STRING, team STRING, pay INT) {CSV};
+                LOAD DATA LOCAL INPATH 'staff.csv' INTO TABLE staff;
+                CREATE TABLE orcs STORED AS ORC AS SELECT * FROM staff;
+            """)
+            own.hlab("up", "--hadoop=3", "--yes")
+            assert hive("""
+                CREATE TABLE later AS SELECT sum(pay) FROM orcs;
+                DROP TABLE staff PURGE;
+                SELECT * FROM later;
+                SHOW TABLES;
+            """) == ["250", "later", "orcs"]
+            own.hlab("up", "--hadoop=2", "--yes")
+            assert hive("SHOW TABLES; SELECT sum(pay) FROM staff;") == ["orcs", "staff", "250"]
+            assert own.hdfs.list("/user/hive/warehouse") == ["orcs", "staff"]
+        finally:
+            own.hlab("destroy", "--yes")

@@ -149,3 +149,17 @@ def test_pigs_own_examples(added, cache, sh, pig):
         assert sorted(answer.strip("{()}").split("),(")) == sorted(
             documented.strip("{()}").split("),(")
         )
+
+
+@slow
+def test_avro_and_json_go_out_and_come_back(pig):
+    ended = pig("""
+        STORE offices INTO '$IN/avro' USING AvroStorage();
+        exec;
+        avros = LOAD '$IN/avro' USING AvroStorage();
+        STORE avros INTO '$IN/json' USING JsonStorage();
+        exec;
+        jsons = LOAD '$IN/json' USING JsonLoader();
+        DUMP jsons;
+    """)
+    assert ended.stdout == "(eng,Oslo)\n(ops,Rome)\n"

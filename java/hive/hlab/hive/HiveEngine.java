@@ -16,6 +16,7 @@ import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.MapWork;
 import org.apache.hadoop.hive.serde2.avro.AvroSerDe;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.util.VersionInfo;
 
 /** Hive's jobs, and what their tasks leave in a JVM. */
 public final class HiveEngine extends Engine {
@@ -24,10 +25,10 @@ public final class HiveEngine extends Engine {
     return new File(job.get(MRJobConfig.JAR, "")).getName().startsWith("hive-exec-");
   }
 
-  /** Hive's Avro is 1.8, and Hadoop's 1.7. */
+  /** Hive's Avro is 1.8, and Hadoop 2's 1.7. Hadoop 3's will do. */
   @Override
   public boolean needsOwnLibraries(Configuration job) {
-    MapWork maps = Utilities.getMapWork(job);
+    MapWork maps = VersionInfo.getVersion().startsWith("2.") ? Utilities.getMapWork(job) : null;
     if (maps == null || maps.getClass() != MapWork.class) { // such as a merge of ORC files
       return false;
     }

@@ -11,13 +11,15 @@ from hadoop_lab.errors import MisuseError
 MODE = re.compile(r"(?:^|\0)--?(?:x|exectype)[=\0](\w+)")
 ASKS_ONLY = {"h", "help", "i", "version"}
 CHOOSES_LOGGING = {"4", "log4jconf", "b", "brief", "d", "debug"}
+OLDER_THAN_HADOOPS = ("guava-", "avro-")  # Pig has these only on Hadoop 3
+CLIENTS_ONLY = "guava-"  # Hadoop 3's application master needs its own
 
 
 def run(home: Home, script: str, arguments: list[str]) -> None:
     jars = engines.jars(home, script)
     given = {word.lstrip("-").partition("=")[0] for word in arguments if word.startswith("-")}
     options = [
-        engines.installed_option(home, jars),
+        engines.installed_option(home, (it for it in jars if not it.name.startswith(CLIENTS_ONLY))),
         f"-Dpig.predeployed.jars={':'.join(jar.name for jar in jars)}",
         f"-Dpython.cachedir={home.tmp / 'jython'}",
         "-Dhadoop.root.logger=WARN,console",  # until Pig sets its logging up
@@ -33,7 +35,9 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
         options.append(f"-Xmx{heap}m")
     conf, *hadoops = jvm.class_path(home)
     users = filter(None, os.environ.get("PIG_CLASSPATH", "").split(":"))
-    class_path = jvm.expand([conf, str(jars[0]), *hadoops, *map(str, jars[1:]), *users])
+    first = [jars[0], *(it for it in jars if it.name.startswith(OLDER_THAN_HADOOPS))]
+    last = [it for it in jars if it not in first]
+    class_path = jvm.expand([conf, *map(str, first), *hadoops, *map(str, last), *users])
     engines.start(home, class_path, [*options, "hlab.pig.EndOfInput", *arguments])
 
 

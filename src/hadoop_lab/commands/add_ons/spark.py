@@ -23,8 +23,9 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
     if script == "spark-daemon":
         add_ons.await_hdfs(home)
         options = add_ons.java_options(home, arguments[0])
-        os.environ["SPARK_DAEMON_MEMORY"] = options.pop().removeprefix("-Xmx")
-        _add_options("SPARK_HISTORY_OPTS", options)
+        (heap,) = (it for it in options if it.startswith("-Xmx"))
+        os.environ["SPARK_DAEMON_MEMORY"] = heap.removeprefix("-Xmx")
+        _add_options("SPARK_HISTORY_OPTS", [it for it in options if it != heap])
         script, arguments = "spark-class", [HISTORY_SERVER]
     else:
         _add_options("SPARK_SUBMIT_OPTS", [home.plan.agent_option, f"-Djava.io.tmpdir={home.tmp}"])
