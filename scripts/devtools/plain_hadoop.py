@@ -9,7 +9,7 @@ from devtools import release
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.node import layout
 from hadoop_lab.cluster.plan import properties
-from hadoop_lab.commands.table import SUBCOMMANDS
+from hadoop_lab.commands import table
 
 FAST_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xverify:none"
 LOG4J = """\
@@ -45,7 +45,8 @@ class PlainHadoop:
     def _write_scripts(self, class_path: list[str], jvm_options: str) -> None:
         """Hadoop's own scripts are not among its jars. These do less, which favours stock."""
         (self.hadoop / "bin").mkdir()
-        for script, subcommands in SUBCOMMANDS.items():
+        for script in table.SCRIPTS:
+            subcommands = table.subcommands(self.cache.release, script)
             cases = "".join(
                 f"{name}) main='{' '.join(it)}';;\n" for name, it in subcommands.items()
             )

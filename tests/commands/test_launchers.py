@@ -5,6 +5,7 @@ import zipfile
 import pytest
 
 from hadoop_lab.commands import table
+from tests.commands.releases import VERSION, only_on
 from tests.tutorials import site_file
 
 PROBE = """
@@ -20,10 +21,11 @@ AWKWARD_NAMES = ["my data.txt", "a#b?.txt", "50%.txt", "a%20b", "été [1].txt",
 
 def test_every_subcommand_names_a_class_in_hadoops_jars(lab):
     classes = set()
-    for jar in lab.home.share.rglob("hadoop-*.jar"):
+    for jar in (*lab.home.share.rglob("hadoop-*.jar"), *lab.home.share.rglob("zookeeper-*.jar")):
         with zipfile.ZipFile(jar) as archive:
             classes.update(archive.namelist())
-    mains = {main for names in table.SUBCOMMANDS.values() for main, *_ in names.values()}
+    tables = [table.subcommands(lab.home.plan.release, script) for script in table.SCRIPTS]
+    mains = {main for names in tables for main, *_ in names.values()}
     assert {main for main in mains if f"{main.replace('.', '/')}.class" not in classes} == set()
 
 
@@ -40,7 +42,18 @@ def test_every_subcommand_names_a_class_in_hadoops_jars(lab):
         ("yarn queue -status default", "State : RUNNING"),
         ("hadoop job -list", "Total jobs"),
         ("mapred queue -list", "Queue Name : default"),
-        ("hadoop org.apache.hadoop.util.VersionInfo", "Hadoop 2.10.2"),
+        ("hadoop org.apache.hadoop.util.VersionInfo", f"Hadoop {VERSION}"),
+        ("hdfs envvars", "\nHDFS_DIR='share/hadoop/hdfs'\n"),
+        *(
+            pytest.param(*case, marks=only_on("3"))
+            for case in (
+                ("hadoop conftest", "core-site.xml: valid"),
+                ("hdfs ec -listPolicies", "Name=XOR-2-1-1024k"),
+                ("hdfs ec -getPolicy -path /", "unspecified"),
+                ("yarn nodeattributes -list", "Attribute"),
+                ("hdfs dfs -du -s -v $D", "DISK_SPACE_CONSUMED_WITH_ALL_REPLICAS"),
+            )
+        ),
     ],
 )
 def test_a_subcommand_prints_its_answer_and_nothing_else(sh, typed, printed):
@@ -52,6 +65,7 @@ def test_config_and_its_variables_choose_other_site_files(sh, tmp_path):
     (tmp_path / "conf").mkdir()
     (tmp_path / "conf" / "core-site.xml").write_text(site_file({"my.key": "mine"}))
     assert sh("hdfs --config conf getconf -confKey my.key").stdout == "mine\n"
+    assert sh("hdfs --loglevel WARN --config conf classpath").stdout.startswith("conf:")
     assert sh("HADOOP_CONF_DIR=conf hadoop classpath").stdout.startswith("conf:")
     assert sh("YARN_CONF_DIR=conf yarn classpath").stdout.startswith("conf:")
     for typed in ("hdfs --config absent dfs -ls", "HADOOP_CONF_DIR=absent hdfs dfs -ls"):
@@ -77,6 +91,13 @@ def test_variables_and_env_files_reach_the_jvm(sh, tmp_path):
     assert 80 < int(heap) <= 100 and 160 < int(yarn_heap) <= 200 and ran.stderr == ""
 
 
+@only_on("3")
+def test_hadoop_3s_variables_reach_the_jvm(sh):
+    variables = "HADOOP_OPTS=-Da=1 HADOOP_CLIENT_OPTS=-Db=2 YARN_VERSION_OPTS=-Dc=3"
+    ran = sh(f"{variables} HADOOP_HEAPSIZE_MIN=20 HADOOP_HEAPSIZE_MAX=1g yarn --debug version")
+    assert " -Xmx1g -Xms20m -Da=1 -Db=2 -Dc=3 " in ran.stderr and VERSION in ran.stdout
+
+
 def test_the_users_class_path_goes_last_or_first(sh):
     assert sh("HADOOP_CLASSPATH=/mine hadoop classpath").stdout.endswith(":/mine\n")
     for typed in (
@@ -91,6 +112,13 @@ def test_the_users_class_path_goes_last_or_first(sh):
     ("typed", "cure"),
     [
         ("hdfs dsf -ls", "Did you mean hdfs dfs?"),
+        ("hdfs nfs3", "leaves out the NFS gateway"),
+        ("yarn --daemon start timelineserver", "leaves out the timeline server"),
+        ("yarn app -stop a", "yarn application -kill"),
+        ("hdfs --daemon start balancer", "Type: hdfs balancer"),
+        ("hdfs --daemon restart datanode", "start|stop|status"),
+        ("hdfs --workers --hostnames node9 --daemon stop datanode", "node9 runs none of datanode"),
+        pytest.param("hadoop trace", "hadoop trace is not in Hadoop 3", marks=only_on("3")),
         ("hadoop fs \N{EN DASH}ls", "hyphen: -ls"),
         ("hadoop-daemon.sh start resourcemanager", "start|stop namenode"),
         ("hdfs dfs -mkdir $D/12:30", "12-30"),

@@ -1,10 +1,13 @@
 """What is typed for another Hadoop: its jars' paths, and Hadoop 3's spellings."""
 
 import re
+import socket
+import time
 
 import pytest
 
 from hadoop_lab.commands import jar_paths
+from tests.commands.releases import only_on
 from tests.tutorials import TEXT, counted
 
 TESTS_JAR = "$HADOOP_HOME/share/hadoop/mapreduce/hadoop-mapreduce-client-jobclient-*-tests.jar"
@@ -78,26 +81,56 @@ def test_hadoop_3s_daemon_option_works(sh):
     sh("hdfs --daemon stop secondarynamenode")
     stopped = sh(status, check=False)
     started = sh(f"hdfs --workers --daemon start secondarynamenode; {status}")
-    assert stopped.returncode == 1 and "secondarynamenode: started" in started.stdout
-    assert "already running" in sh("yarn --daemon start nodemanager").stdout
+    assert stopped.returncode == 3 and "secondarynamenode: started" in started.stdout
+    on_this_host = "yarn --daemon start --workers --hostnames localhost nodemanager"
+    assert "already running" in sh(on_this_host).stdout
     assert "already running" in sh("mapred --daemon start historyserver").stdout
 
 
+@only_on("3")
+def test_hadoop_3s_own_file_commands_are_not_translated(lab, sh, tmp_path):
+    (tmp_path / "my data").write_text("one\n")
+    ran = sh("""
+        hdfs dfs -put -t 2 "my data" $D/a
+        hdfs dfs -cp $D/a $D/b; hdfs dfs -cp $D/a $D/c
+        hdfs dfs -concat $D/a $D/b $D/c
+        hdfs dfs -touch -m -t 20200102:030405 $D/a
+        hdfs dfs -cat $D/*
+    """)
+    assert (ran.stdout, ran.stderr) == ("one\n" * 3, "")
+    assert time.gmtime(lab.hdfs.status(f"{sh.folder}/a")["modificationTime"] / 1000)[:2] == (
+        2020,
+        1,
+    )
+
+
+def test_a_workers_file_that_names_other_hosts_starts_nothing(lab, sh):
+    file = lab.home.conf / "workers"
+    assert file.read_text() == "localhost\n"
+    try:
+        file.write_text(f"{socket.gethostname()}  # mine\r\n", "utf-8-sig")
+        assert sh("hdfs --workers --daemon status datanode").stdout == "datanode: running\n"
+        file.write_text("localhost\nnode2\n")
+        ran = sh("start-dfs.sh", check=False)
+    finally:
+        file.write_text("localhost\n")
+    assert ran.returncode == 1 and "node2" in ran.stderr and "--workers N" in ran.stderr
+
+
+@only_on("2")
 @pytest.mark.parametrize(
     ("typed", "cure"),
     [
         ("hdfs ec -listPolicies", "hdfs dfs -setrep"),
-        ("hadoop envvars", "hlab env"),
-        ("hdfs --debug dfs -ls", "--loglevel DEBUG"),
-        ("hdfs --daemon start balancer", "Type: hdfs balancer"),
+        ("hadoop conftest", "hlab doctor"),
         ("hdfs dfs -du -h -v /", "Leave out -v"),
         ("hadoop fs -concat a b c", "-appendToFile"),
         ("hadoop fs -touch -m a", "-touchz"),
         ("hdfs dfsadmin -upgrade query", "-rollingUpgrade query"),
-        ("yarn app -stop a", "yarn application -kill"),
         ("yarn queue -list all", "mapred queue -list"),
     ],
 )
 def test_the_rest_gets_one_line_with_hadoop_2s_spelling(sh, typed, cure):
     ran = sh(typed, check=False)
     assert (ran.returncode, ran.stdout, ran.stderr.count("\n")) == (2, "", 1) and cure in ran.stderr
+    assert ran.stderr.endswith("hlab up --hadoop 3\n")

@@ -178,7 +178,7 @@ def test_a_sample_of_hadoops_own_shell_cases(own, cache):
     own.run("stop-yarn.sh")  # the cases need an HDFS in which nothing else writes
     jar = suite.fetch(cache)
     cases = suite.read_cases(jar)
-    assert len(cases) == 666
+    assert len(cases) == {"2": 666, "3": 673}[own.home.plan.release]
     replay = Replay(own.home, jar)
     sample = random.Random(1).sample(cases, SAMPLE_SIZE)
     verdicts = {case.description: replay.judge(case) for case in sample}

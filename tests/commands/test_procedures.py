@@ -7,6 +7,7 @@ import pytest
 
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node import web
+from tests.commands.releases import VERSION
 from tests.tutorials import EXAMPLES, STREAMING, TEXT, assert_no_noise, copy_job, counted
 
 OLD_API_JOB = """
@@ -63,7 +64,7 @@ def in_own_folder(lines, prefix):
 def test_1_versions_and_jps(lab, sh):
     assert 'version "1.8.' in sh("java -version").stderr
     version = sh("hadoop version")
-    assert version.stdout.startswith("Hadoop 2.10.2\n") and not version.stderr
+    assert version.stdout.startswith(f"Hadoop {VERSION}\n") and not version.stderr
     listed = dict(line.partition(" ")[::2] for line in sh("jps").stdout.splitlines())
     daemons = json.loads(lab.hlab("status", "--json").stdout)["daemons"]
     expected = "NameNode SecondaryNameNode DataNode ResourceManager NodeManager JobHistoryServer"

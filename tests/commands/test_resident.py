@@ -12,6 +12,7 @@ import pytest
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.node.supervisor import Supervisor
 from hadoop_lab.commands import resident
+from tests.commands.releases import only_on
 
 FRESH = {"HLAB_RESIDENT": "0"}
 FS_SHELL = "org.apache.hadoop.fs.FsShell"
@@ -61,6 +62,10 @@ def outcome(ended):
                 "hdfs dfs -test -d {}/bytes",
                 "hdfs dfs -ls file:///etc/passwd file:///usr",
                 "hdfs dfs -help",
+                "hdfs dfs -head {}/bytes",
+                "hdfs dfs -touch -c {}/missing/file",
+                "hdfs dfs -concat {}/missing {}/a {}/b",
+                "hdfs ec -getPolicy -path {}",
                 "hdfs dfsadmin -safemode get",
                 "yarn node -status nowhere:1",
                 "yarn queue -status nowhere",
@@ -242,3 +247,14 @@ def test_small_files_that_are_put_at_once_end_as_when_put_in_turn(lab, tmp_path,
     served = put({})
     assert served == put(FRESH)
     assert served[2]["a/2/38"] == "a/2/38"
+
+
+@only_on("3")
+def test_hadoops_own_threads_copy_every_file(lab, tmp_path):
+    (tmp_path / "in").mkdir()
+    for number in range(30):
+        (tmp_path / "in" / str(number)).write_text(str(number))
+    lab.dfs("-put", "-t", "3", "in", target := lab.new_folder(), cwd=tmp_path)
+    lab.dfs("-cp", "-t", "3", f"{target}/in", f"{target}/out")
+    lab.dfs("-get", "-t", "3", f"{target}/out", cwd=tmp_path)
+    assert sorted(int(it.read_text()) for it in tmp_path.glob("out/*")) == list(range(30))

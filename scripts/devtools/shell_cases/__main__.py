@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from devtools import release
 from devtools.bench import isolation
 from devtools.shell_cases import suite
 from devtools.shell_cases.replay import Replay
@@ -22,9 +23,8 @@ REPORT_EVERY = 50
 @click.argument("numbers", nargs=-1, type=int, metavar="[CASE NUMBER]...")
 def main(numbers: tuple[int, ...]) -> None:
     """Replay testHDFSConf.xml. Exit 1 if a case passes in a plain JVM but not in the launcher."""
-    for step in steps.STEPS:
-        steps.ensure(Cache(), step)
-    jar = suite.fetch(Cache())
+    steps.ensure_all(cache := Cache(release=release.CHOSEN))
+    jar = suite.fetch(cache)
     cases = [case for case in suite.read_cases(jar) if case.number in numbers or not numbers]
     isolation.enter_loopback_only_network()
     outcomes: Counter[str] = Counter()
@@ -34,7 +34,11 @@ def main(numbers: tuple[int, ...]) -> None:
         hlab = [sys.executable, "-m", "hadoop_lab"]
         try:
             # The cases expect -rm to say Deleted.
-            subprocess.run([*hlab, "up", "-Dfs.trash.interval=0"], stdout=sys.stderr, check=True)
+            subprocess.run(
+                [*hlab, "up", *release.OPTIONS, "-Dfs.trash.interval=0"],
+                stdout=sys.stderr,
+                check=True,
+            )
             subprocess.run([home.hadoop / "sbin" / "stop-yarn.sh"], stdout=sys.stderr, check=True)
             replay = Replay(home, jar)
             for case in cases:

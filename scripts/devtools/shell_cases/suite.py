@@ -7,13 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
+from devtools import release
 from hadoop_lab.cluster.base.cache import Cache
 from hadoop_lab.cluster.install import maven, seals
+from hadoop_lab.cluster.plan import releases
 from hadoop_lab.errors import LabError
 
-ARTIFACT = "org.apache.hadoop:hadoop-hdfs:2.10.2:test-sources"
-JAR = "hadoop-hdfs-2.10.2-test-sources.jar"
-SHA256 = "b8b4bcbebe0b82887256941961e0e277cc85c337a16e4deb9b3a656c4c1487d9"
+VERSION = releases.named(release.CHOSEN).version
+ARTIFACT = f"org.apache.hadoop:hadoop-hdfs:{VERSION}:test-sources"
+JAR = f"hadoop-hdfs-{VERSION}-test-sources.jar"
+SHA256 = {
+    "2": "b8b4bcbebe0b82887256941961e0e277cc85c337a16e4deb9b3a656c4c1487d9",
+    "3": "72c0e14b9985401366885b81723ab0b64dc96c12c90b6768c58726b095b4e6b1",
+}[release.CHOSEN]
 SUBCOMMAND_OF_TAG = {"command": "dfs", "dfs-admin-command": "dfsadmin"}
 WORD = re.compile(r"""'([^']*)'|"([^"]*)"|(\S+)""")
 

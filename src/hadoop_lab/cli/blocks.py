@@ -10,7 +10,7 @@ from hadoop_lab.errors import LabError
 @_options.properties("A job's property, such as a split size.")
 @click.argument("path")
 def command(properties: dict[str, str], path: str) -> None:
-    """Show an HDFS file's blocks, their replicas by node, and the splits that a job would get."""
+    """Show an HDFS file's blocks, their replicas or parity by node, and a job's splits."""
     from hadoop_lab import blocks
     from hadoop_lab.cluster.node import web
 
@@ -18,16 +18,43 @@ def command(properties: dict[str, str], path: str) -> None:
     try:
         files = blocks.files_at(home, path)
         found = {file.path: blocks.blocks_of(home, file.path) for file in files}
+        striped = {
+            path: (policy["name"], list(blocks.stripes_of(home, path, policy)))
+            for path in found
+            if (policy := blocks.policy_of(home, path))
+        }
     except web.ERRORS as fault:
         raise LabError(f"HDFS did not answer ({fault}). See why: hlab doctor") from None
     for file in files:
         count = len(found[file.path])
-        output.result(f"{file.path}: {file.size:,} bytes, {count} block(s) of {file.block_size:,}")
-        rows = [
-            (str(n), it.name, f"{it.offset:,}", f"{it.length:,}", ", ".join(it.replicas) or "NONE")
-            for n, it in enumerate(found[file.path])
-        ]
-        output.table(("Block", "Id", "From byte", "Bytes", "Replicas"), rows)
+        if file.path in striped:
+            name, stripes = striped[file.path]
+            stored = sum(it.length for it in stripes)
+            output.result(
+                f"{file.path}: {file.size:,} bytes, {count} block group(s) of {name}, "
+                f"{stored:,} bytes with parity"
+            )
+            heads = ("Group", "Id", "Holds", "Bytes", "Node")
+            rows = [
+                (str(it.group), it.name, it.holds, f"{it.length:,}", ", ".join(it.nodes) or "NONE")
+                for it in stripes
+            ]
+        else:
+            output.result(
+                f"{file.path}: {file.size:,} bytes, {count} block(s) of {file.block_size:,}"
+            )
+            heads = ("Block", "Id", "From byte", "Bytes", "Replicas")
+            rows = [
+                (
+                    str(n),
+                    it.name,
+                    f"{it.offset:,}",
+                    f"{it.length:,}",
+                    ", ".join(it.replicas) or "NONE",
+                )
+                for n, it in enumerate(found[file.path])
+            ]
+        output.table(heads, rows)
         output.result("")
 
     def touched(path: str, offset: int, length: int) -> str:

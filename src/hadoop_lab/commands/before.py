@@ -8,12 +8,16 @@ from hadoop_lab.cluster.node import room
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NAME_DIRS
 from hadoop_lab.commands import arguments as words
-from hadoop_lab.commands import hadoop3, jvm, names, readiness, table
+from hadoop_lab.commands import hadoop3, jvm, names, readiness, standalone, table
 from hadoop_lab.errors import LabError, MisuseError
 
 JAVAC = "com.sun.tools.javac.Main"
 # Hadoop's own programs that always run a job, once they have arguments.
 JOB_JARS = ("hadoop-streaming", "hadoop-mapreduce-examples")
+SERVICES = {
+    *("-launch", "-start", "-stop", "-save", "-flex", "-destroy", "-upgrade", "-decommission"),
+    "-enableFastLaunch",
+}
 
 
 def prepare(home: Home, script: str, subcommand: str, arguments: list[str]) -> list[str]:
@@ -29,6 +33,13 @@ def prepare(home: Home, script: str, subcommand: str, arguments: list[str]) -> l
             f"Type it with a hyphen: -{arguments[0][1:]}"
         )
     arguments = hadoop3.for_subcommand(home, script, subcommand, arguments)
+    if subcommand in ("app", "application") and (asked := SERVICES.intersection(arguments)):
+        raise MisuseError(
+            f"yarn {subcommand} {min(asked)} is for YARN services, which the kit leaves out. "
+            "To end an application: yarn application -kill ID"
+        )
+    if subcommand == "conftest" and not arguments:
+        return _site_files()
     if subcommand == "jar" and arguments:
         from hadoop_lab.commands import jar_paths
 
@@ -51,6 +62,10 @@ def prepare(home: Home, script: str, subcommand: str, arguments: list[str]) -> l
             readiness.require(home, readiness.HDFS)
             if is_shell and (wanted := names.uploaded_bytes(arguments)):
                 room.require(home, wanted)
+            if subcommand == "ec" and "-setPolicy" in arguments:
+                from hadoop_lab.commands import erasure_coding
+
+                erasure_coding.require_workers(home, arguments)
     elif subcommand in table.NEED_YARN and arguments and not words.ask_for_help(arguments):
         readiness.require(home, readiness.YARN)
     return arguments
@@ -60,6 +75,15 @@ def _has_kits_settings(home: Home) -> bool:
     return os.path.samefile(os.environ["HADOOP_CONF_DIR"], home.conf)
 
 
+def _site_files() -> list[str]:
+    """conftest would take the FairScheduler's queues for a broken site file."""
+    folder = os.environ["HADOOP_CONF_DIR"]
+    names = sorted(
+        it for it in os.listdir(folder) if re.fullmatch(r"(?!fair-scheduler).*\.xml", it)
+    )
+    return [word for name in names for word in ("-conffile", f"{folder}/{name}")]
+
+
 def _for_jar(home: Home, jar: str, arguments: list[str]) -> list[str]:
     if len(arguments) < 2 or words.ask_for_help(arguments):
         return arguments
@@ -67,6 +91,8 @@ def _for_jar(home: Home, jar: str, arguments: list[str]) -> list[str]:
         from hadoop_lab.commands import streaming
 
         return streaming.prepare(home, arguments)
+    if local := standalone.options(home, jar, arguments):
+        return [arguments[0], *local, *arguments[1:]]
     readiness.require_for_job(home, is_certain=jar.startswith(JOB_JARS))
     return arguments
 

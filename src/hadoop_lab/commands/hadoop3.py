@@ -1,4 +1,4 @@
-"""Hadoop 3's spellings. Each is put into Hadoop 2's, or refused with one line that gives it."""
+"""Hadoop 3's spellings on Hadoop 2. Each is translated, or refused with one line that says how."""
 
 import os
 import shlex
@@ -7,26 +7,15 @@ from typing import NoReturn
 
 from hadoop_lab import output
 from hadoop_lab.cluster.plan.home import Home
-from hadoop_lab.commands import names, table
+from hadoop_lab.commands import names
 from hadoop_lab.commands.arguments import generic_length
 from hadoop_lab.errors import MisuseError
 
 HEAD_BYTES = 1024
-DAEMON_SCRIPTS = {
-    "hadoop": "hadoop-daemon.sh",
-    "hdfs": "hadoop-daemon.sh",
-    "yarn": "yarn-daemon.sh",
-    "mapred": "mr-jobhistory-daemon.sh",
-}
-_NOTHING = "Nothing here takes its place"
-_ALL_HOSTS = "For every host's daemons, type start-dfs.sh, start-yarn.sh or their stop- twins"
+RELEASES_WITHOUT = ("2",)
 _LEAVE_OUT = "Leave out {last}"
-# Hadoop 3's subcommands and options of the scripts, and what to do here.
-SCRIPT_WORDS = {
-    **dict.fromkeys(("--workers", "--hosts", "--hostnames", "--slaves"), _ALL_HOSTS),
-    "--debug": "For Hadoop's own debugging output, type --loglevel DEBUG",
-    "--buildpaths": "Leave it out",
-    "envvars": "Type: hlab env",
+# What does nearly the same as a subcommand of Hadoop 3's.
+NEAREST = {
     "conftest": "To check the site files, type: hlab doctor",
     "dtutil": "Type: hdfs fetchdt",
     "diskbalancer": "Hadoop 2 balances only between DataNodes: hdfs balancer",
@@ -35,22 +24,7 @@ SCRIPT_WORDS = {
     "lsSnapshot": "Type: hdfs dfs -ls FOLDER/.snapshot",
     "schedulerconf": "Edit capacity-scheduler.xml, and type: yarn rmadmin -refreshQueues",
     "nodeattributes": "Hadoop 2 has node labels: yarn cluster --list-node-labels",
-    "httpfs": "WebHDFS is on the NameNode's page: hlab status",
-    "minicluster": "For a cluster, type: hlab up",
-    **dict.fromkeys(
-        (
-            *("jnipath", "kdiag", "fs2cs", "frameworkuploader", "successfile"),
-            *("kerbname", "kms", "registrydns", "rumenfolder", "rumentrace", "gridmix", "s3guard"),
-            *("archive-logs", "distch", "dfsrouter", "dfsrouteradmin", "nfs3", "portmap"),
-            *("timelinereader", "timelineserver", "proxyserver", "router", "routeradmin"),
-            *("sharedcachemanager", "scmadmin", "sampler"),
-        ),
-        _NOTHING,
-    ),
 }
-_COPIES = ("-put", "-copyFromLocal", "-get", "-copyToLocal", "-cp")
-# Options with a value that change only the speed, by the shell's command.
-DROPPED = {**dict.fromkeys(_COPIES, ("-t", "-q")), "-tail": ("-s",)}
 # By subcommand: words that occur together, and what to do here.
 REFUSED = {
     "fs": {
@@ -65,7 +39,7 @@ REFUSED = {
     },
     "dfsadmin": {
         "-upgrade": "Type: hdfs dfsadmin -finalizeUpgrade, or -rollingUpgrade query",
-        "-provisionSnapshotTrash": _NOTHING,
+        "-provisionSnapshotTrash": "",
         **dict.fromkeys(
             (
                 *("-report -slownodes", "-saveNamespace -beforeShutdown", "-listOpenFiles -path"),
@@ -75,37 +49,21 @@ REFUSED = {
         ),
     },
     "fsck": {"-showprogress": _LEAVE_OUT, "-replicate": "Type: hdfs dfs -setrep -w N PATH"},
-    "application": {
-        **dict.fromkeys(("-stop", "-destroy"), "Type: yarn application -kill ID"),
-        **dict.fromkeys(
-            ("-launch", "-start", "-save", "-flex", "-upgrade", "-enableFastLaunch"),
-            "Hadoop 2 has no YARN services",
-        ),
-    },
-    "container": {"-shell": _NOTHING},
+    "container": {"-shell": ""},
     "queue": {"-list all": "Type: mapred queue -list"},
 }
 
 
-def for_script(home: Home, script: str, arguments: list[str]) -> list[str]:
-    """The words from the subcommand on. --daemon is carried out here."""
-    first, *rest = arguments
-    if on_every_worker := first == "--workers" and rest[:1] == ["--daemon"]:
-        first, *rest = rest
-    if first == "--daemon":
-        _daemon(home, script, rest, on_every_worker)
-    if first in SCRIPT_WORDS and first not in table.subcommands(home.plan.release, script):
-        _refuse(f"{script} {first}", SCRIPT_WORDS[first])
-    return ["application" if (script, first) == ("yarn", "app") else first, *rest]
-
-
 def for_subcommand(home: Home, script: str, subcommand: str, arguments: list[str]) -> list[str]:
+    if home.plan.release not in RELEASES_WITHOUT:
+        return arguments
     is_shell = subcommand in ("fs", "dfs")
     command, places = names.operands(arguments)
     options = set(arguments[: places.start] if is_shell else arguments)
     for words, cure in REFUSED.get("fs" if is_shell else subcommand, {}).items():
         if options.issuperset(words.split()):
-            _refuse(f"{script} {subcommand} {words}", cure.format(last=words.split()[-1]))
+            nearest = cure.format(last=words.split()[-1])
+            raise refusal(home, f"{script} {subcommand} {words}", nearest, "3")
     if not is_shell:
         return arguments
     at = generic_length(arguments)
@@ -115,7 +73,7 @@ def for_subcommand(home: Home, script: str, subcommand: str, arguments: list[str
     if command == "-touch":
         output.progress("Hadoop 2 has no -touch, so this runs -touchz, which makes an empty file")
         return [*start, "-touchz", *rest]
-    for option in DROPPED.get(command, ()):
+    for option in names.WITH_A_VALUE.get(command, ()):  # these change only the speed
         if option in rest[:-1] and rest[(place := rest.index(option)) + 1].isdecimal():
             output.progress(f"Hadoop 2's {command} has no {option}, so this runs without it")
             del rest[place : place + 2]
@@ -123,33 +81,12 @@ def for_subcommand(home: Home, script: str, subcommand: str, arguments: list[str
     return arguments
 
 
-def _refuse(typed: str, cure: str) -> NoReturn:
-    raise MisuseError(f"{typed} is not in this Hadoop 2. {cure}")
-
-
-def _daemon(home: Home, script: str, arguments: list[str], on_every_worker: bool) -> NoReturn:
-    from hadoop_lab.cluster import forms
-    from hadoop_lab.cluster.forms.interface import on_its_node
-    from hadoop_lab.commands import sbin
-
-    match arguments:
-        case ["start" | "stop" | "status", name] if name in SCRIPT_WORDS:
-            _refuse(f"{script} {name}", SCRIPT_WORDS[name])
-        case ["start", "balancer" | "mover" as name]:
-            _refuse(f"{script} --daemon start {name}", f"Type: hdfs {name}")
-        case ["status", name]:
-            is_running = any(
-                name in (it, on_its_node(it)) for it in sbin.running(forms.cluster_in(home))
-            )
-            output.result(f"{name}: {'running' if is_running else 'not running'}")
-            sys.exit(not is_running)
-        case _:
-            sbin.run(
-                home,
-                DAEMON_SCRIPTS[script].replace(".sh", "s" * on_every_worker + ".sh"),
-                arguments,
-            )
-            sys.exit(0)
+def refusal(home: Home, typed: str, nearest: str, release: str) -> MisuseError:
+    """For what only another release has."""
+    is_ahead = release > home.plan.release
+    move = f"To move to Hadoop {release}, which has it: hlab up --hadoop {release}" * is_ahead
+    sentences = (f"{typed} is not in Hadoop {home.plan.release}", nearest, move)
+    return MisuseError(". ".join(filter(None, sentences)))
 
 
 def _head(home: Home, start: list[str], paths: list[str]) -> NoReturn:

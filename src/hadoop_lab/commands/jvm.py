@@ -5,31 +5,20 @@ from pathlib import Path
 
 from hadoop_lab.cluster.plan.home import JAR_FOLDERS, Home
 from hadoop_lab.cluster.plan.node_plan import DaemonPlan
+from hadoop_lab.commands import table
 from hadoop_lab.errors import LabError
 
 CLIENT_HEAP = "-Xmx512m"
-DAEMON_OPTIONS_VARIABLES = {
-    "namenode": "HADOOP_NAMENODE_OPTS",
-    "secondarynamenode": "HADOOP_SECONDARYNAMENODE_OPTS",
-    "datanode": "HADOOP_DATANODE_OPTS",
-    "journalnode": "HADOOP_JOURNALNODE_OPTS",
-    "zkfc": "HADOOP_ZKFC_OPTS",
-    "resourcemanager": "YARN_RESOURCEMANAGER_OPTS",
-    "nodemanager": "YARN_NODEMANAGER_OPTS",
-    "historyserver": "HADOOP_JOB_HISTORYSERVER_OPTS",
-}
-# Hadoop 3's names for them.
-NEWER_OPTIONS_VARIABLES = {
-    **{name: f"HDFS_{name.upper()}_OPTS" for name in ("namenode", "secondarynamenode", "datanode")},
-    "historyserver": "MAPRED_HISTORYSERVER_OPTS",
-}
+# The starts of the variables that yarn reads; of two that are set, the first counts.
+YARNS_PREFIXES = {"2": ("YARN",), "3": ("YARN", "HADOOP")}
+OLDER_DAEMON_NAMES = {"historyserver": "JOB_HISTORYSERVER"}
 
 
 def java(home: Home) -> Path:
     java_home = Path(os.environ.get("JAVA_HOME") or home.java_home)
     if not (java_home / "jre" / "lib" / "rt.jar").exists():
         raise LabError(
-            f"JAVA_HOME is {java_home}, which is not a Java 8 JDK, and Hadoop 2 needs one. "
+            f"JAVA_HOME is {java_home}, which is not a Java 8 JDK, and the kit needs one. "
             f"In {home.conf / 'hadoop-env.sh'}, set: export JAVA_HOME={home.java_home}"
         )
     return java_home / "bin" / "java"
@@ -65,14 +54,19 @@ def planned_daemon(home: Home, kind: str) -> DaemonPlan | None:
 
 def options(home: Home, script: str, subcommand: str, log_level: str | None) -> list[str]:
     """Later options win, so the user's come last."""
-    prefix = "YARN" if script == "yarn" else "HADOOP"
-    daemon = planned_daemon(home, subcommand)
-    logger = f"{log_level},console" if log_level else os.environ.get(f"{prefix}_ROOT_LOGGER")
-    log_folder = os.environ.get(f"{prefix}_LOG_DIR") or home.logs
+    prefixes = YARNS_PREFIXES[home.plan.release] if script == "yarn" else ("HADOOP",)
+
+    def variable(end: str) -> str:
+        return next(filter(None, (os.environ.get(f"{it}_{end}") for it in prefixes)), "")
+
+    daemon, is_daemon = planned_daemon(home, subcommand), subcommand in table.DAEMONS
+    logger = f"{log_level},console" if log_level else variable("ROOT_LOGGER")
+    log_folder = variable("LOG_DIR") or home.logs
     chosen = [
         f"-Dproc_{subcommand}",
         *home.plan.jvm_options,
-        *([home.plan.agent_option, *daemon.jvm_options] if daemon else [CLIENT_HEAP]),
+        *[home.plan.agent_option] * (is_daemon or bool(daemon)),
+        *(daemon.jvm_options if daemon else [CLIENT_HEAP]),
         f"-Dhadoop.home.dir={home.hadoop}",
         f"-Dhadoop.log.dir={log_folder}",
         f"-Dyarn.log.dir={log_folder}",
@@ -84,9 +78,10 @@ def options(home: Home, script: str, subcommand: str, log_level: str | None) -> 
         chosen.append(f"-Dlog4j.configuration=file:{home.conf}/log4j.properties")
     if logger:
         chosen.append(f"-Dhadoop.root.logger={logger}")
-    if heap := os.environ.get(f"{prefix}_HEAPSIZE") or os.environ.get("HADOOP_HEAPSIZE_MAX"):
-        chosen.append(f"-Xmx{heap}{'m' * heap.isdecimal()}")
-    own = DAEMON_OPTIONS_VARIABLES.get(subcommand, "") if daemon else f"{prefix}_CLIENT_OPTS"
-    for variable in (f"{prefix}_OPTS", own, NEWER_OPTIONS_VARIABLES.get(subcommand, "")):
-        chosen += os.environ.get(variable, "").split()
-    return chosen
+    largest = os.environ.get("HADOOP_HEAPSIZE_MAX")
+    heaps = {"x": variable("HEAPSIZE") or largest, "s": os.environ.get("HADOOP_HEAPSIZE_MIN")}
+    chosen += [f"-Xm{end}{size}{'m' * size.isdecimal()}" for end, size in heaps.items() if size]
+    own = OLDER_DAEMON_NAMES.get(subcommand, subcommand.upper()) if is_daemon else "CLIENT"
+    older = variable(f"{own}_OPTS")
+    newer = os.environ.get(f"{script}_{subcommand}_OPTS".upper(), "")
+    return [*chosen, *variable("OPTS").split(), *older.split(), *newer.split() * (newer != older)]

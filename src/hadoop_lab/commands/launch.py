@@ -17,8 +17,11 @@ def main() -> None:
         chosen = {name: os.environ.get(name, "") for name in ("HADOOP_CONF_DIR", "JAVA_HOME")}
         os.environ.update(home.environment() | chosen)
         if script.endswith(".sh"):
+            from hadoop_lab.cluster.plan import workers_file
             from hadoop_lab.commands import sbin
 
+            if script.startswith("start-"):
+                workers_file.require_as_planned(home)
             sbin.run(home, script, arguments)
         elif script in home.plan.launchers:
             from hadoop_lab.commands import add_ons

@@ -13,9 +13,16 @@ DOWNLOADS = ("-get", "-copyToLocal", "-getmerge")
 # In the others, a word with a colon may be an owner, an ACL, a format or a pattern.
 OF_PATHS_ALONE = (
     *("-mkdir", "-touchz", "-cp", "-mv", "-ls", "-cat", "-text", "-tail", "-rm", "-rmdir", "-du"),
+    *("-head", "-touch", "-concat"),
     *UPLOADS,
     *DOWNLOADS,
 )
+# Hadoop 3's options that take a value, by the shell's command.
+WITH_A_VALUE = {
+    **dict.fromkeys(("-put", "-copyFromLocal", "-get", "-copyToLocal", "-cp"), ("-t", "-q")),
+    "-tail": ("-s",),
+    "-touch": ("-t",),
+}
 SCHEME = r"[A-Za-z][\w+.-]*:(?://[^/]*|(?=/))"
 NO_COLON = "HDFS allows no colon in a name, since Hadoop reads paths as URIs"
 
@@ -62,12 +69,13 @@ def uploaded_bytes(arguments: list[str]) -> int:
 def operands(arguments: list[str]) -> tuple[str, range]:
     """The shell's command, and the places of the words after its options."""
     at = generic_length(arguments)
-    start = at + 1
+    command, start = "".join(arguments[at : at + 1]), at + 1
     while start < len(arguments) and arguments[start].startswith("-") and arguments[start] != "-":
-        start += 1
-        if arguments[start - 1] == "--":
+        option = arguments[start]
+        start += 2 if option in WITH_A_VALUE.get(command, ()) else 1
+        if option == "--":
             break
-    return "".join(arguments[at : at + 1]), range(start, len(arguments))
+    return command, range(start, len(arguments))
 
 
 def local_places(command: str, places: range) -> range:

@@ -17,6 +17,7 @@ SERVED: dict[str, tuple[str, ...]] = {
     "org.apache.hadoop.fs.FsShell": (),
     "org.apache.hadoop.hdfs.tools.DFSAdmin": ("fetchImage",),
     "org.apache.hadoop.hdfs.tools.DFSck": (),
+    "org.apache.hadoop.hdfs.tools.ECAdmin": ("policyFile",),
     "org.apache.hadoop.mapred.JobClient": ("submit", "history", "config"),
     "org.apache.hadoop.yarn.client.cli.ApplicationCLI": (),
     "org.apache.hadoop.yarn.client.cli.LogsCLI": ("out",),
@@ -35,6 +36,8 @@ JVM_WIDE_VARIABLES = (
 )
 # Such paths mean something else in another process.
 PROCESS_FOLDERS = ("/dev/", "/proc/")
+# Hadoop 3 gives local files the mode of fs.permissions.umask-mode alone.
+FOLLOW_THE_UMASK = ("2",)
 OWN_OPTIONS = ("-Xms16m", "-Xmn24m", "-XX:MinHeapFreeRatio=10", "-XX:MaxHeapFreeRatio=30")
 
 
@@ -50,6 +53,7 @@ def try_to_run(home: Home, jvm: list[str], class_path: list[str], command: list[
         return
     umask = os.umask(0o077)
     os.umask(umask)
+    umask *= home.plan.release in FOLLOW_THE_UMASK
     user = os.environ.get("HADOOP_USER_NAME")
     if user == "" or _is_per_process(f"{folder}/"):
         return

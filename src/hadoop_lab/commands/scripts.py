@@ -6,24 +6,37 @@ import sys
 from hadoop_lab import output
 from hadoop_lab.cluster.base import open_files
 from hadoop_lab.cluster.plan.home import Home
-from hadoop_lab.commands import before, hadoop3, jvm, resident, spaced_home, table
+from hadoop_lab.commands import (
+    before,
+    hadoop3,
+    jvm,
+    places,
+    resident,
+    shell_options,
+    spaced_home,
+    table,
+)
 from hadoop_lab.errors import MisuseError
 
 
 def run(home: Home, script: str, arguments: list[str]) -> None:
-    log_level = None
-    if arguments[:1] == ["--loglevel"] and arguments[1:]:
-        log_level, arguments = arguments[1], arguments[2:]
-    if not arguments or arguments[0] in ("-h", "-help", "--help"):
-        output.result(_usage(script))
-        sys.exit(0 if arguments else 2)
-    subcommand, *rest = hadoop3.for_script(home, script, spaced_home.rejoined(home, arguments))
+    typed = shell_options.parse(spaced_home.rejoined(home, arguments))
+    if "--config" in typed.options:
+        words = [script, *shell_options.spelt(typed.options), *typed.words]
+        os.execv(home.hadoop / "bin" / script, words)
+    if typed.is_for_daemons:
+        shell_options.act_on_daemons(home, script, typed)
+    if not typed.words or typed.words[0] in ("-h", "-help", "--help"):
+        output.result(_usage(home, script))
+        sys.exit(0 if typed.words else 2)
+    if answer := places.answer(home, script, typed.words):
+        output.result(answer)
+        return
+    subcommand, *rest = typed.words
     if script == "hadoop":
         script = table.FORWARDED.get(subcommand, script)
-    if subcommand == "classpath" and rest in ([], ["--glob"]):
-        entries = jvm.class_path(home)
-        output.result(":".join(jvm.expand(entries) if rest else entries))
-        return
+    known = table.subcommands(home.plan.release, script)
+    main = known.get(subcommand) or [_class_name(home, script, subcommand)]
     rest = before.prepare(home, script, subcommand, rest)
     if subcommand != "fsck":  # whose -files is a switch
         rest = spaced_home.with_shippable_files(rest)
@@ -36,12 +49,16 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
             rest += ["-rollback"] * block_pools.must_roll_back(home)
         if subcommand == "nodemanager":
             rest = spaced_home.for_nodemanager(home, rest)
-    known = table.subcommands(home.plan.release, script)
-    main = known.get(subcommand) or [_class_name(script, subcommand)]
     entries = jvm.class_path(home, with_tools=subcommand in table.NEED_TOOLS_JARS)
-    java = [str(jvm.java(home)), *jvm.options(home, script, subcommand, log_level)]
+    java = [
+        str(jvm.java(home)),
+        *jvm.options(home, script, subcommand, typed.options.get("--loglevel")),
+    ]
     if main == [resident.MAIN_CLASS]:
         main = resident.prepare(home, java, entries)
+    if "--debug" in typed.options:
+        output.progress(f"DEBUG: CLASSPATH={':'.join(entries)}")
+        output.progress(f"DEBUG: {' '.join([*java, *main, *rest])}")
     resident.try_to_run(home, java, entries, [*main, *rest])
     open_files.cap()
     # File names reach the JVM in the locale's encoding, whatever file.encoding says.
@@ -49,21 +66,32 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
     os.execve(java[0], [*java, *main, *rest], os.environ | added)
 
 
-def _class_name(script: str, word: str) -> str:
+def _class_name(home: Home, script: str, word: str) -> str:
     """Any other word is a class to run, unless it is plainly a slip of the hand."""
     import difflib
 
+    table.require_in_kit(script, word)
+    if others := table.releases_with(script, word):
+        raise hadoop3.refusal(home, f"{script} {word}", hadoop3.NEAREST.get(word, ""), others[0])
     if script != "mapred" and word[0] != "-" and (word != word.lower() or "." in word):
         return word
-    near = difflib.get_close_matches(word.lstrip("-"), table.SUBCOMMANDS[script], 1)
+    near = difflib.get_close_matches(word.lstrip("-"), _names(home, script), 1)
     if near or script == "mapred" or word[0] == "-":
         guess = f" Did you mean {script} {near[0]}?" if near else ""
-        raise MisuseError(f"{script} has no subcommand {word}.{guess}\n{_usage(script)}")
+        raise MisuseError(f"{script} has no subcommand {word}.{guess}\n{_usage(home, script)}")
     return word
 
 
-def _usage(script: str) -> str:
+def _names(home: Home, script: str) -> list[str]:
+    own = ["envvars", *["jnipath"] * (script == "hadoop")]
+    return sorted([*table.subcommands(home.plan.release, script), *own])
+
+
+def _usage(home: Home, script: str) -> str:
     import textwrap
 
-    names = textwrap.fill("Subcommands: " + ", ".join(table.SUBCOMMANDS[script]), 80)
-    return f"Usage: {script} [--config DIR] [--loglevel LEVEL] SUBCOMMAND [ARGUMENT]...\n{names}"
+    return (
+        f"Usage: {script} [--config DIR] [--loglevel LEVEL] SUBCOMMAND [ARGUMENT]...\n"
+        f"       {script} [--workers [--hostnames LIST]] --daemon start|stop|status DAEMON\n"
+        + textwrap.fill(f"Subcommands: {', '.join(_names(home, script))}", 80)
+    )

@@ -1,5 +1,7 @@
 """The subcommands of hadoop, hdfs, yarn and mapred, and the class that each one runs."""
 
+from hadoop_lab.errors import MisuseError
+
 HADOOP = "org.apache.hadoop"
 
 
@@ -13,7 +15,7 @@ _JAR = _classes("util", jar="RunJar")
 _TOOLS = _classes("tools", distcp="DistCp", archive="HadoopArchives")
 _DAEMONLOG = _classes("log", daemonlog="LogLevel")
 
-SUBCOMMANDS = {
+_SHARED = {
     "hadoop": {
         **_classes("fs", fs="FsShell"),
         **_JAR,
@@ -23,7 +25,7 @@ SUBCOMMANDS = {
         **_classes("util", checknative="NativeLibraryChecker"),
         **_classes("crypto.key", key="KeyShell"),
         **_classes("security.alias", credential="CredentialShell"),
-        **_classes("tracing", trace="TraceAdmin"),
+        **_classes("security", kerbname="HadoopKerberosName"),
     },
     "hdfs": {
         **_classes("fs", dfs="FsShell"),
@@ -70,6 +72,7 @@ SUBCOMMANDS = {
         ),
         **_classes(
             "yarn.client.cli",
+            app="ApplicationCLI application",
             application="ApplicationCLI application",
             applicationattempt="ApplicationCLI applicationattempt",
             container="ApplicationCLI container",
@@ -85,15 +88,86 @@ SUBCOMMANDS = {
         **_COMMON,
         **_TOOLS,
         **_classes("mapred", job="JobClient", queue="JobQueueClient", pipes="pipes.Submitter"),
+        **_classes("mapred.lib", sampler="InputSampler"),
         **_classes("streaming", streaming="HadoopStreaming"),
         **_classes("mapreduce.v2.hs", historyserver="JobHistoryServer", hsadmin="client.HSAdmin"),
     },
 }
-_OWN = {"3": {"hdfs": _classes("hdfs.tools", ec="ECAdmin")}}
+# What only one release has.
+_OWN = {
+    "2": {"hadoop": _classes("tracing", trace="TraceAdmin")},
+    "3": {
+        "hadoop": {
+            **_classes("util", conftest="ConfTest"),
+            **_classes("security", dtutil="token.DtUtilShell", kdiag="KDiag"),
+        },
+        "hdfs": {
+            **_classes(
+                "hdfs.tools",
+                ec="ECAdmin",
+                diskbalancer="DiskBalancerCLI",
+                lsSnapshot="snapshot.LsSnapshot",
+            ),
+            **_classes(
+                "hdfs.server",
+                sps="sps.ExternalStoragePolicySatisfier",
+                fsImageValidation="namenode.FsImageValidation",
+            ),
+        },
+        "yarn": {
+            **_classes(
+                "yarn.client.cli", schedulerconf="SchedConfCLI", nodeattributes="NodeAttributesCLI"
+            ),
+            **_classes(
+                "yarn.server.resourcemanager.scheduler.fair.converter",
+                fs2cs="FSConfigToCSConfigConverterMain",
+            ),
+        },
+        "mapred": _classes(
+            "mapreduce.lib.output.committer.manifest.files", successfile="ManifestPrinter"
+        ),
+    },
+}
+SCRIPTS = tuple(_SHARED)
+DAEMONS = (
+    *("namenode", "secondarynamenode", "datanode", "journalnode", "zkfc", "zookeeper"),
+    *("resourcemanager", "nodemanager", "historyserver"),
+)
+# Subcommands of Apache's archive, by the part of it that the kit leaves out.
+LEFT_OUT = {
+    "HttpFS. WebHDFS is on the NameNode's page: hlab status": ("httpfs",),
+    "the test cluster. For a cluster, type: hlab up": ("minicluster",),
+    "the NFS gateway": ("nfs3", "portmap"),
+    "the key server": ("kms",),
+    "the registry's DNS server": ("registrydns",),
+    "federation": (
+        *("dfsrouter", "dfsrouteradmin", "rbfbalance", "fedbalance", "router", "routeradmin"),
+        *("globalpolicygenerator", "gpgadmin"),
+    ),
+    "the timeline server. The history server has MapReduce's jobs": (
+        *("timelineserver", "timelinereader"),
+    ),
+    "a separate proxy. The ResourceManager has its own": ("proxyserver",),
+    "the shared cache": ("sharedcachemanager", "scmadmin"),
+    "the jar of this tool": (
+        *("rumenfolder", "rumentrace", "gridmix", "s3guard", "archive-logs", "distch"),
+        "frameworkuploader",
+    ),
+}
 
 
 def subcommands(release: str, script: str) -> dict[str, list[str]]:
-    return SUBCOMMANDS[script] | _OWN.get(release, {}).get(script, {})
+    return _SHARED[script] | _OWN[release].get(script, {})
+
+
+def releases_with(script: str, subcommand: str) -> list[str]:
+    return [release for release in _OWN if subcommand in subcommands(release, script)]
+
+
+def require_in_kit(script: str, subcommand: str) -> None:
+    for part, names in LEFT_OUT.items():
+        if subcommand in names:
+            raise MisuseError(f"{script} {subcommand} is not in the kit, which leaves out {part}")
 
 
 # Hadoop 1's spellings, which `hadoop` hands on.
@@ -108,9 +182,9 @@ NEED_TOOLS_JARS = ("distcp", "archive", "streaming")
 _JOBS = ("distcp", "archive", "pipes")
 NEED_HDFS = (
     *("fs", "dfs", "dfsadmin", "fsck", "balancer", "mover", "groups", "cacheadmin", "crypto"),
-    *("storagepolicies", "snapshotDiff", "ec", *_JOBS),
+    *("storagepolicies", "snapshotDiff", "lsSnapshot", "ec", "sps", *_JOBS),
 )
 NEED_YARN = (
     *("application", "applicationattempt", "container", "node", "queue", "logs", "rmadmin"),
-    *("cluster", "job", *_JOBS),
+    *("app", "cluster", "schedulerconf", "nodeattributes", "job", *_JOBS),
 )

@@ -29,7 +29,7 @@ def names_of(plan: NodePlan, daemon: str) -> set[str]:
 
 
 def require_as_planned(home: Home) -> None:
-    listed = hosts_in(text_of(file := home.conf / NAME).removeprefix("\N{BYTE ORDER MARK}"))
+    listed = hosts_in(text_of(file := home.conf / NAME))
     workers = [names_of(home.plan, it) for it in _workers(home.plan)]
     are_known = all(any(host in names for names in workers) for host in listed)
     if listed and not (are_known and all(names.intersection(listed) for names in workers)):
@@ -45,4 +45,4 @@ def _workers(plan: NodePlan) -> list[str]:
 
 
 def _host(plan: NodePlan, daemon: str) -> str:
-    return str(urlsplit(plan.pages[daemon]).hostname)
+    return urlsplit(plan.pages[daemon]).hostname or daemon.partition("@")[2] or plan.address

@@ -4,29 +4,28 @@ import os
 import re
 
 from hadoop_lab import file_uris
-from hadoop_lab.commands import table
+from hadoop_lab.commands import shell_options, table
 from hadoop_lab.commands.remote import file_shell, mirror, tools
 from hadoop_lab.commands.remote.call import Call
 
 LISTS_OF_FILES = ("-files", "-libjars", "-archives", "-conf", "-file", "-tokenCacheFile")
 COMMANDS = ("-mapper", "-reducer", "-combiner")
 # Every path of these subcommands is this machine's, and so is the value of these options.
-OF_LOCAL_FILES = ("oiv", "oiv_legacy", "oev", "fetchdt")
-BEFORE_A_LOCAL_FILE = ("-fetchImage", "-out", "-outfile", "-submit")
+OF_LOCAL_FILES = ("oiv", "oiv_legacy", "oev", "fetchdt", "dtutil", "fsImageValidation", "fs2cs")
+BEFORE_A_LOCAL_FILE = ("-fetchImage", "-out", "-outfile", "-submit", "-conffile", "-policyFile")
 JOBS = ("jar", "streaming")
 
 
 def run(call: Call, script: str, arguments: list[str]) -> int:
-    start = [script]
-    while arguments[:1] in (["--config"], ["--loglevel"]) and arguments[1:]:
-        option, value, *arguments = arguments
-        start += [option, call.send(value) if option == "--config" else value]
+    typed = shell_options.parse(arguments)
+    if typed.is_for_daemons:
+        shell_options.act_on_daemons(call.client.home, script, typed)
+    options, arguments = typed
+    if "--config" in options:
+        options["--config"] = call.send(options["--config"])
+    start = [script, *shell_options.spelt(options)]
     subcommand, *rest = arguments or [""]
-    if subcommand == "--daemon" or arguments[:2] == ["--workers", "--daemon"]:
-        from hadoop_lab.commands import hadoop3
-
-        hadoop3.for_script(call.client.home, script, arguments)
-    is_known = subcommand in table.SUBCOMMANDS[script] or subcommand in table.FORWARDED
+    is_known = table.releases_with(script, subcommand) or subcommand in table.FORWARDED
     is_class = not is_known and (subcommand != subcommand.lower() or "." in subcommand)
     is_users_jar = subcommand == "jar" and rest and not call.kits(rest[0])
     if is_class or is_users_jar or subcommand in OF_LOCAL_FILES:

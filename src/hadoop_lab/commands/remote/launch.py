@@ -23,7 +23,7 @@ def main(client: Client, script: str) -> None:
 
 
 def _run(client: Client, script: str, arguments: list[str]) -> int:
-    if script in table.SUBCOMMANDS:
+    if script in table.SCRIPTS:
         return hadoop.run(Call(client), script, arguments)
     if script.endswith(".sh"):
         from hadoop_lab.commands import sbin
