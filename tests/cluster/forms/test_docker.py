@@ -13,6 +13,7 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 
 import pytest
 
+from devtools.release import CHOSEN, PORTS
 from hadoop_lab.cluster.base.network import free_offset
 from hadoop_lab.cluster.base.waiting import wait_until
 from hadoop_lab.cluster.forms.docker import image, relay
@@ -388,22 +389,21 @@ def test_destroy_leaves_nothing(containers):
 
 def test_docker_run_gives_one_node():
     offset, name = free_offset(), f"hlab-test-{os.getpid()}"
-    ports = [f"--publish=127.0.0.1:{it + offset}:{it + offset}" for it in (8088, 50070, 50075)]
+    pages = [it + offset for it in (8088, PORTS.namenode_page, PORTS.datanode_page)]
+    ports = [f"--publish=127.0.0.1:{it}:{it}" for it in pages]
     options = [*ports, f"--env=HLAB_PORT_OFFSET={offset}", "--memory=3g", f"--name={name}"]
 
     def state():
         return json.loads(run("docker", "inspect", name).stdout)[0]["State"]
 
-    run("docker", "run", "--detach", *options, image.ensure(Engine("")))
+    run("docker", "run", "--detach", *options, image.ensure(Engine(""), release=CHOSEN))
     try:
         assert wait_until(lambda: state()["Health"]["Status"] == "healthy", 180, interval=1)
         script = (
             "echo to be or not to be | hdfs dfs -put - in && hlab run --no-uber wordcount in out"
         )
         run("docker", "exec", name, "bash", "-c", f"{script} && hlab doctor")
-        result = (
-            f"http://localhost:{50070 + offset}/webhdfs/v1/user/hadoop/out/part-r-00000?op=OPEN"
-        )
+        result = f"http://localhost:{pages[1]}/webhdfs/v1/user/hadoop/out/part-r-00000?op=OPEN"
         assert web.session().get(result).content == COUNTS
         run("docker", "stop", name)
         assert state()["ExitCode"] == 0
@@ -413,7 +413,7 @@ def test_docker_run_gives_one_node():
 
 def test_compose_gives_a_cluster_whose_volumes_outlive_it():
     def compose(*arguments):
-        env = os.environ | {"HLAB_IMAGE": image.ensure(Engine(""))}
+        env = os.environ | {"HLAB_IMAGE": image.ensure(Engine(""), release=CHOSEN)}
         project = ["--project-name", f"hlab-test-{os.getpid()}"]
         return run("docker", "compose", *project, *arguments, cwd=CHECKOUT / "docker", env=env)
 
@@ -423,7 +423,7 @@ def test_compose_gives_a_cluster_whose_volumes_outlive_it():
         compose("exec", "-T", "client", "bash", "-c", script)
         compose("down")
         compose("up", "--wait")
-        result = "http://localhost:50070/webhdfs/v1/user/hadoop/out/part-r-00000?op=OPEN"
+        result = f"http://localhost:{PORTS.namenode_page}/webhdfs/v1/user/hadoop/out/part-r-00000?op=OPEN"
         assert web.session().get(result).content == COUNTS
     finally:
         compose("down", "--volumes")

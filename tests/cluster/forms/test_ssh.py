@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from devtools.release import PORTS
 from hadoop_lab.cluster.base.waiting import wait_until
 from tests.ansible.runs import changed_tasks, differing_paths
 from tests.forms import Controller, ssh_machines
@@ -109,7 +110,7 @@ def test_the_playbook_provisions_as_its_check_said_and_then_changes_nothing(mach
     assert recap.count("changed=0") == 5
     status = json.loads(controller.hlab("status", "--json").stdout)
     assert {node["address"] for node in status["datanodes"]} == {
-        f"{machines.address(name)}:50010" for name in WORKERS
+        f"{machines.address(name)}:{PORTS.datanode_transfer}" for name in WORKERS
     }
     assert state_folder(machines, "worker1").stat().st_uid not in (
         0,
@@ -152,9 +153,9 @@ def test_daemons_listen_on_their_own_address_and_turn_strangers_away(machines, c
         assert machines.address(name) in addresses
         assert addresses <= {machines.address(name), "127.0.0.1"}
     pages = [
-        "master:50070",
+        f"master:{PORTS.namenode_page}",
         "master:8088",
-        "worker1:50075",
+        f"worker1:{PORTS.datanode_page}",
         "worker1:8042",
         "worker1:13562",
         "master:9000",

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from devtools.release import PORTS
 from tests.ansible.pythons import RELEASES, ansible_in, conda_python
 from tests.ansible.runs import changed_tasks, differing_paths
 from tests.forms import Controller, ssh_machines
@@ -91,7 +92,7 @@ def test_each_host_gets_its_own_folders_and_values(machines, controller, project
     controller.dfs("-put", "-", "kept", input="kept\n")
     plans = own_plans(machines)
     assert set(plans) == {"hadoop-lab-head", "hadoop-lab-worker1"}
-    live = controller.run("curl", "-sf", "http://worker1:50075/conf").stdout
+    live = controller.run("curl", "-sf", f"http://worker1:{PORTS.datanode_page}/conf").stdout
     assert f"<name>{HANDLERS}</name><value>7</value>" in live
     assert "<name>fs.permissions.umask-mode</name><value>077</value>" in live
     assert HANDLERS not in plans["hadoop-lab-head"]["properties"]
