@@ -9,6 +9,7 @@ from hadoop_lab.cluster.base.network import free_offset
 from hadoop_lab.cluster.base.waiting import wait_until
 from tests import forms
 from tests.support import Lab, run
+from tests.tutorials import EXAMPLES
 
 pytestmark = pytest.mark.slow
 TEXT = "to be or not to be\n"
@@ -23,6 +24,8 @@ def works_on_the_second_master(lab):
     assert wait_until(lambda: active(lab) == {"nn2", "rm2"}, 90, interval=1)
     lab.hlab("run", "wordcount", "text", "counts")
     assert "be\t2" in lab.dfs("-cat", "counts/part-*").stdout
+    lab.run("bash", "-c", f"{EXAMPLES} wordcount text by-java")
+    assert "be\t2" in lab.dfs("-cat", "by-java/part-*").stdout
 
 
 def names_a_lost_quorum(lab):

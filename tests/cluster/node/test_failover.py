@@ -1,6 +1,7 @@
 """A highly available cluster on this machine, through the failures that it is for."""
 
 import json
+import re
 import shutil
 import tempfile
 from random import Random
@@ -87,6 +88,18 @@ def test_a_job_outlives_both_active_daemons_and_every_client_follows(own, tmp_pa
     assert "no NameNode to fail over to" in own.findings()["daemon"]
     own.run("hadoop-daemon.sh", "start", stopped)
     assert not status(own)["warnings"]
+
+
+def test_no_client_or_job_waits_for_a_stopped_first_namenode(own):
+    own.run("hadoop-daemon.sh", "stop", "nn1")
+    try:
+        ran = own.hlab("run", "--no-uber", "wordcount", rounds.WORDS, "without-nn1")
+        rounds.check_counts(own.victim, "without-nn1")
+        application = re.search(r"application_\w+", ran.stderr)[0]
+        assert "Retrying connect" not in own.hlab("logs", application).stdout
+        assert own.dfs("-ls", "without-nn1").stderr == ""
+    finally:
+        own.run("hadoop-daemon.sh", "start", "nn1")
 
 
 @pytest.mark.slow

@@ -13,6 +13,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.hadoop.conf.Configured;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hdfs.HAUtilClient;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.util.Tool;
 import org.apache.hadoop.util.ToolRunner;
@@ -38,9 +40,12 @@ public final class Submit extends Configured implements Tool {
     out = System.out;
     BlockingQueue<String> requests = listen();
     JobConf conf = new JobConf(getConf());
-    // A job that has succeeded must not fail because the NameNode is being restarted.
-    conf.setBoolean("dfs.client.retry.policy.enabled", true);
-    conf.set("dfs.client.retry.policy.spec", "250,240");
+    // A job that has succeeded must not fail because the NameNode is being restarted. With two
+    // NameNodes, the same policy would keep the client and its job from trying the other.
+    if (!HAUtilClient.isLogicalUri(conf, FileSystem.getDefaultUri(conf))) {
+      conf.setBoolean("dfs.client.retry.policy.enabled", true);
+      conf.set("dfs.client.retry.policy.spec", "250,240");
+    }
     try (Storage storage = new Storage(conf, hungUp);
         Steps steps = new Steps(conf, storage, hungUp, this::reply)) {
       for (String line = requests.take(); !line.equals(END); line = requests.take()) {
