@@ -1,6 +1,7 @@
 """High availability across SSH hosts and containers: gained with data, used, and dropped."""
 
 import json
+import re
 import tempfile
 
 import pytest
@@ -22,7 +23,8 @@ def active(lab):
 
 def works_on_the_second_master(lab):
     assert wait_until(lambda: active(lab) == {"nn2", "rm2"}, 90, interval=1)
-    lab.hlab("run", "wordcount", "text", "counts")
+    link = re.search(r"http://\S+", lab.hlab("run", "wordcount", "text", "counts").stderr)[0]
+    assert link.startswith(lab.home.plan.pages["resourcemanager2"])
     assert "be\t2" in lab.dfs("-cat", "counts/part-*").stdout
     lab.run("bash", "-c", f"{EXAMPLES} wordcount text by-java")
     assert "be\t2" in lab.dfs("-cat", "by-java/part-*").stdout

@@ -217,7 +217,7 @@ class _Printer:
         cut = len(text) - max((n for n in sizes if text.endswith(self.root[:n])), default=0)
         text, self.held = text[:cut], text[cut:]
         if self.has_links:
-            text = re.sub(rb"http://(master|worker\d+):", b"http://localhost:", text)
+            text = re.sub(rb"http://(master2?|worker\d+):", b"http://localhost:", text)
         left = memoryview(text)
         try:
             while left:

@@ -25,6 +25,7 @@ from hadoop_lab.cluster.forms.docker import (
     compose,
     conf_files,
     host_layout,
+    hosts_file,
     image,
     pageless,
     plans,
@@ -172,10 +173,14 @@ class Docker(Cluster):
         if ended := [node for node in (*self.nodes(), GATEWAY) if node not in running]:
             raise LabError(f"{ended[0]} ended. See why: docker logs {self.engine.name(ended[0])}")
         networks = {name: it["NetworkSettings"]["Networks"] for name, it in running.items()}
+        addresses = {name: it[project]["IPAddress"] for name, it in networks.items()}
+        members = {it["node"]: addresses[it["node"]] for it in checked.plan.members.values()}
+        if members or ((last := home.last_plan()) and last.members):
+            self.each(lambda node: hosts_file.write(self.engine, node, members), self.nodes())
         orders: dict[str, object] = {
             "choices": asdict(checked.choices),
             "users_files": conf_files.read(home),
-            "addresses": {name: it[project]["IPAddress"] for name, it in networks.items()},
+            "addresses": addresses,
         }
         passed = None
         if relay.is_possible():

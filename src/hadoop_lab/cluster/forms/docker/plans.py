@@ -52,10 +52,8 @@ def plan_for(
     machine: Mapping[str, int],
     address: str = LOCAL_ADDRESS,
     allowed: Sequence[str] = (),
-    known: Mapping[str, str] | None = None,
 ) -> NodePlan:
-    """`machine` has the engine's cores and memory_mb, which all the containers share, and `known`
-    each container's address."""
+    """`machine` has the engine's cores and memory_mb, which all the containers share."""
     facts = Facts(home=HOME, cache=CACHE, user=USER, added_packages={})
     facts["cores"], facts["memory_mb"] = machine["cores"], machine["memory_mb"]
     facts["peers"] = {role: {"address": address}}
@@ -68,27 +66,23 @@ def plan_for(
     else:
         master_mb = memory.MASTER_MB + making.added_mb(choices, whole)
         share_mb = (making.budget(choices, whole, count) - master_mb) // count
-        planned = _one_of_several(
-            role, replace(choices, memory=share_mb), facts, allowed, known or {}
-        )
+        planned = _one_of_several(role, replace(choices, memory=share_mb), facts, allowed)
     if faults := list(preflight.plan_faults(planned, {"foreign_ports": [], "filled_storage": {}})):
         raise LabError(*faults)
     return planned
 
 
-def _without_localhost(choices: Choices, role: str, master: str) -> Choices:
+def _without_localhost(choices: Choices, role: str) -> Choices:
     """Tutorials' addresses say localhost, and mean the node that runs the daemon."""
     changed = {}
     for qualified, value in choices.properties.items():
         if addresses.named_host(name := properties.bare(qualified), value) == LOCAL_NAME:
-            node = role if name.startswith(("dfs.datanode.", "yarn.nodemanager.")) else master
+            node = role if name.startswith(("dfs.datanode.", "yarn.nodemanager.")) else MASTER
             changed[qualified] = re.sub(r"localhost|127(\.\d+){3}", node, value, count=1)
     return replace(choices, properties=choices.properties | changed)
 
 
-def _one_of_several(
-    role: str, choices: Choices, facts: Facts, allowed: Sequence[str], known: Mapping[str, str]
-) -> NodePlan:
+def _one_of_several(role: str, choices: Choices, facts: Facts, allowed: Sequence[str]) -> NodePlan:
     hosts = {
         name: Host(name, facts, name, is_master=False, first_worker=number)
         for number, name in enumerate(worker_names(choices), start=1)
@@ -101,15 +95,13 @@ def _one_of_several(
     workers = [host for host in hosts.values() if host.workers]
     if role not in hosts:
         raise MisuseError(f"{role} is not a role. Give {LONE_NODE} or one of {', '.join(hosts)}")
-    # A container's name ends with it, and Hadoop cannot fail over past a name that is unknown.
-    held = [(name, known.get(name, name)) for name, _ in topology.seats_of(list(hosts.values()))]
-    master, names = held[0][1] if held else MASTER, [*hosts, *(at for _, at in held)]
-    shape = Shape(master, USER, [USER], workers_mb, allowed, names=names, seats=held)
+    held = topology.seats_of(list(hosts.values()))
+    shape = Shape(MASTER, USER, [USER], workers_mb, allowed, names=list(hosts), seats=held)
 
     def plan_of(host: Host) -> NodePlan:
         # A seat's memory has been taken from the whole budget already.
         share_mb = (choices.memory or 0) + seats.memory_mb(host.seats) * host.workers
-        its_own = _without_localhost(replace(choices, memory=share_mb), host.name, master)
+        its_own = _without_localhost(replace(choices, memory=share_mb), host.name)
         return making.make_plan(its_own, shape, host, PYTHON)
 
     planned = plan_of(hosts[role])

@@ -15,9 +15,11 @@ import psutil
 
 from hadoop_lab import output
 from hadoop_lab.cluster.base import hardware
+from hadoop_lab.cluster.base.digests import fingerprint
 from hadoop_lab.cluster.forms.docker import GATEWAY, conf_files, gateway, plans
 from hadoop_lab.cluster.node import add_on_files, files, layout
 from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.cluster.plan.node_plan import NodePlan
 from hadoop_lab.cluster.plan.settings import Choices
 from hadoop_lab.errors import LabError
 
@@ -32,7 +34,7 @@ def provision(
     """With the workers' `addresses`, the plan tells their DataNodes from retired ones."""
     address = socket.gethostbyname(socket.gethostname())
     machine = {"cores": hardware.cores(), "memory_mb": hardware.memory_mb()}
-    plan = plans.plan_for(role, choices, machine, address, _neighbours(address), addresses)
+    plan = plans.plan_for(role, choices, machine, address, _neighbours(address))
     if lacking := [name for name, built in plan.add_ons.items() if not os.path.isdir(built)]:
         raise LabError(
             f"This image lacks {lacking[0]}. Build it with --build-arg WITH={lacking[0]}"
@@ -44,6 +46,7 @@ def provision(
     if addresses:
         ports = plan.transfer_ports.items()
         plan = plan._replace(datanodes={name: f"{addresses[name]}:{it}" for name, it in ports})
+        plan = _tied_to_members(plan, addresses)
     home = Home()
     home.plan = plan
     conf_files.take(home, users_files, with_site_files=False)
@@ -54,6 +57,17 @@ def provision(
     if role in (GATEWAY, plans.LONE_NODE):
         gateway.serve(home, address, relay)
     return home
+
+
+def _tied_to_members(plan: NodePlan, addresses: Mapping[str, str]) -> NodePlan:
+    """Daemons look the other side up once, so they restart if its container has moved."""
+    if not (places := [addresses[it["node"]] for it in plan.members.values()]):
+        return plan
+    daemons = {
+        name: it._replace(fingerprint=fingerprint(it.fingerprint, places))
+        for name, it in plan.daemons.items()
+    }
+    return plan._replace(daemons=daemons)
 
 
 def _neighbours(address: str) -> list[str]:
