@@ -74,11 +74,12 @@ def test_a_job_runs_on_yarn_with_guarded_ports_and_a_link_that_lasts(added, sh, 
         assert added.hdfs.content(f".sparkStaging/{name}")["length"] < 1 << 20
         ports = sparks_ports(added, job.pid)
         assert len(ports["SparkSubmit"]) >= 4 and ports["YarnCoarseGrainedExecutorBackend"]
+        request = guards._request("/jobs/")
         for address in (it for listed in ports.values() for it in listed):
             assert address[0] == "127.0.0.1"
-            assert guards._ask(address, "/", source=guards.PROBE_ADDRESS) == b"", address
+            assert not guards._ask(address, request, source=guards.PROBE_ADDRESS), address
         page = "127.0.0.1", int(added.home.setting("spark.ui.port"))
-        assert guards.REFUSAL in guards._ask(page, "/jobs/")
+        assert guards.REFUSAL in guards._ask(page, request)
     finally:
         hold.unlink()
         job.communicate()
