@@ -165,6 +165,12 @@ def test_splits_follow_the_work(sizes, name, workers, maps):
     assert sum(piece.length for split in splits for piece in split) == sum(sizes)
 
 
+@pytest.mark.parametrize(("knows_capitals", "maps"), [(False, 8), (True, 1)])
+def test_a_jobs_own_reader_gets_a_file_whole_where_hadoop_knows_its_codec(knows_capitals, maps):
+    reading = Reading(own_reader=True, knows_capitals=knows_capitals)
+    assert len(plan_splits([File("a.GZ", "a.GZ", 1024 * MB, 128 * MB)], {}, 1, reading)) == maps
+
+
 @pytest.mark.slow
 def test_pip_adds_a_package_for_jobs_and_remembers_it(lab, run_job, tmp_path):
     wheel = tmp_path / "lab_extra-1-py3-none-any.whl"

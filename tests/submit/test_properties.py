@@ -52,7 +52,7 @@ def test_hadoops_reader_gets_the_encoding_and_no_binary_file(run_job):
     }
     assert run_job("wordcount", {"a.gz": gzip.compress(b"\xe9")}, **settings).lines == ["é\t1"]
     with pytest.raises(JobFailed, match="not text but gzip data"):
-        run_job("wordcount", {"a.GZ": gzip.compress(b"a")}, **settings)
+        run_job("wordcount", {"a.txt": gzip.compress(b"a")}, **settings)
 
 
 @pytest.mark.parametrize(
@@ -61,6 +61,8 @@ def test_hadoops_reader_gets_the_encoding_and_no_binary_file(run_job):
         ({"mapreduce.job.combine.class": "a.B"}, "combine.class=a.B is not supported"),
         ({"mapred.input.dir": "other"}, "inputdir=other is not supported"),
         ({"mapreduce.map.skip.maxrecords": 1}, "cannot skip"),
+        ({"mapreduce.outputcommitter.factory.class": "a.B"}, "committed by FileOutputCommitter"),
+        ({properties.CODECS: f"{CODECS}.PassthroughCodec"}, "needs Java"),
         ({"mapreduce.map.output.key.class": "a.B"}, "keep their own types"),
         ({"mapreduce.output.textoutputformat.separator": "${tab}"}, "holds a variable"),
         ({"textinputformat.record.delimiter": "\1", MAX_LENGTH: 9}, "control character"),

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable
 from functools import partial
 
+from devtools import release
 from devtools.differential.case import Case, Dice
 from devtools.differential.properties import DELIMITER, MAX_LINE, RECURSIVE
 from hadoop_lab.submit.splits import MANY_FILES, UBER_BYTES
@@ -89,11 +90,12 @@ def _text(case: Case, dice: Dice) -> bytes:
 
 
 def _encode(case: Case, dice: Dice, text: bytes) -> tuple[str, bytes]:
-    """A name's ending and the file's bytes. Only an ending in lower case names a codec."""
+    """A name's ending and the file's bytes. To Hadoop 2, an ending in capitals is no codec."""
     plain = {".txt": 50, "": 10, ".GZ": 2, ".Bz2": 1, ".DEFLATE": 1, ".gz.txt": 1}
     ending = dice.pick(plain | dict.fromkeys(CODECS, 10))
     if ending not in CODECS:
-        return ending, text
+        is_a_codec = release.CHOSEN != "2" and ending.lower() in CODECS
+        return ending, CODECS[ending.lower()](text) if is_a_codec else text
     case.traits.add(ending[1:])
     if len(text) > 1 and dice.chance(0.35):
         case.traits.add("concatenated")

@@ -33,6 +33,7 @@ KEPT = {
         "asm:asm:3.1",
         "com.google.guava:guava:11.0.2",
         "org.apache.avro:avro:1.7.7",
+        "org.apache.avro:avro-mapred:1.7.7:hadoop2",
     ),
 }
 # Maven does not follow these, several of which are not in its central repository.

@@ -70,10 +70,12 @@ RECIPES = {
             ),
             **dict.fromkeys(("*:osx-*", "*:linux-aarch_64", "*:linux-riscv64"), "other machines"),
         },
+        ("org.apache.avro:avro-mapred:1.11.4",),  # Pydoop's own is for Avro 1.7
     ),
 }
 FOLDERS = {
     "hadoop-(streaming|distcp|archives)": "tools/lib",
+    "avro-mapred": "lab",
     "hadoop-hdfs": "hdfs",
     "hadoop-yarn": "yarn",
     "hadoop-mapreduce": "mapreduce",

@@ -58,6 +58,7 @@ FAMILIES = {
     r"MB_MILLIS_(MAP|REDUCE)S": "The time of {0} attempts, times their memory in MB",
     r"(MAP|REDUCE)_(PHYSICAL|VIRTUAL)_MEMORY_BYTES_MAX": "The most {1} memory of any {0} task",
     r"(\w+)_BYTES_(READ|WRITTEN)": "Bytes {1} through {0}: paths",
+    r"(\w+)_BYTES_READ_EC": "Bytes read from erasure-coded files through {0}: paths",
     r"(\w+)_LARGE_READ_OPS": "Listings of large folders on {0}: paths",
     r"(\w+)_(READ|WRITE)_OPS": "Calls that {1}, such as opens or renames, on {0}: paths",
 }

@@ -5,6 +5,7 @@ import pickle
 from collections.abc import Sequence
 from pathlib import Path
 
+from hadoop_lab.cluster.plan import releases
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.errors import LabError
 from hadoop_lab.submit import properties, splits, step_rules
@@ -70,6 +71,8 @@ class Planner:
         if INPUT_FORMAT in self.properties and reads_input:
             return None
         reading = step_rules.reading(step, self.code, self.properties, maps_write_output)
+        release = releases.named(self.home.plan.release)
+        reading = reading._replace(knows_capitals=release.knows_capitals)
         return splits.plan_splits(files, self.conf, self.home.plan.workers, reading)
 
     def _external_splits(self, uri: str) -> list[list[Piece]]:

@@ -55,6 +55,7 @@ class Rule(NamedTuple):
 
 _TEXT = r"org\.apache\.hadoop\.io\.Text"
 _CODECS = r"org\.apache\.hadoop\.io\.compress\."
+_COMMITTER = "mapreduce.outputcommitter"
 _CODEC_SWITCHES = {
     CODEC: COMPRESS,
     "mapreduce.map.output.compress.codec": "mapreduce.map.output.compress",
@@ -71,12 +72,24 @@ RULES = (
     ),
     Rule(Handling.JAVA_READER, "mapreduce.input.linerecordreader.line.maxlength", "2147483647"),
     Rule(Handling.JAVA_READER, "mapreduce.input.pathFilter.class"),
-    Rule(Handling.JAVA_READER, CODECS, rf"[\s,]*({_CODECS}\w+[\s,]*)*"),
+    Rule(Handling.JAVA_READER, CODECS, rf"[\s,]*({_CODECS}(?!Passthrough)\w+[\s,]*)*"),
     Rule(Handling.JAVA, " ".join((INPUT_FORMAT, OUTPUT_FORMAT, *JAVA_KEY_READERS))),
     Rule(Handling.EITHER, COMPRESS, "(?i)false"),
     Rule(Handling.JAVA, "mapreduce.fileoutputcommitter.cleanup.skipped", "(?i)false"),
     Rule(Handling.JAVA, f"{FAILED_MAPS} mapreduce.reduce.failures.maxpercent", "0"),
     Rule(Handling.JAVA, "mapreduce.job.cache.files mapreduce.job.cache.archives"),
+    Rule(
+        Handling.REFUSED,
+        "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs",
+        "(?i)false",
+        "Name the files with a glob that leaves the subfolders out, such as 'books/*.txt'.",
+    ),
+    Rule(
+        Handling.REFUSED,
+        f"{_COMMITTER}.factory.class {_COMMITTER}.named.classname "
+        f"{_COMMITTER}.factory.scheme.hdfs {_COMMITTER}.factory.scheme.file",
+        remedy="A Python job's output is committed by FileOutputCommitter. Leave it out.",
+    ),
     Rule(
         Handling.REFUSED,
         f"{INPUT_DIR} mapreduce.output.fileoutputformat.outputdir",
@@ -106,7 +119,8 @@ RULES = (
         Handling.REFUSED,
         "mapreduce.task.id mapreduce.task.attempt.id mapreduce.task.ismap mapreduce.task.partition "
         "mapreduce.task.uberized mapreduce.task.output.dir mapreduce.map.input.* mapreduce.job.id "
-        "mapreduce.job.dir mapreduce.job.application.attempt.id mapreduce.task.local.output.class",
+        "mapreduce.job.dir mapreduce.job.application.attempt.id mapreduce.task.local.output.class "
+        "mapreduce.job.cache.*.timestamps mapreduce.job.cache.local.*",
         remedy="Hadoop sets it for each task. Leave it out.",
     ),
     # Only a Java format, partitioner or codec that the job has named reads these.
@@ -120,7 +134,14 @@ RULES = (
         "mapreduce.multipleoutputs.counters mapreduce.totalorderpartitioner.* "
         "mapreduce.map.output.key.field.separator num.key.fields.for.partition io.serializations "
         "io.seqfile.* seq.io.sort.* io.skip.checksum.errors io.compression.codec.* "
-        "bzip2.compress.* zlib.compress.* mapreduce.pipes.inputformat mapreduce.pipes.outputformat",
+        "bzip2.compress.* zlib.compress.* mapreduce.pipes.inputformat mapreduce.pipes.outputformat "
+        "io.compress.passthrough.extension mapreduce.job.classpath.*",
+    ),
+    # Only the committers for other file systems than HDFS read these.
+    Rule(
+        Handling.PASSED,
+        f"{_COMMITTER}.factory.scheme* mapreduce.manifest.committer.* fs.capability.* "
+        "spark.sql.sources.writeJobUUID",
     ),
     # These change how fast or how safely the work is done.
     Rule(
@@ -137,7 +158,8 @@ RULES = (
         "mapreduce.*.skip.proc-count.auto-incr mapreduce.task.skip.start.attempts "
         "mapreduce.job.skip.outdir mapreduce.job.net.static.resolutions io.file.buffer.size "
         "mapreduce.job.process-tree.class mapreduce.cluster.local.dir dfs.bytes-per-checksum "
-        "mapreduce.shuffle.ssl.enabled io.native.lib.available yarn.nodemanager.recovery.enabled",
+        "mapreduce.shuffle.ssl.enabled io.native.lib.available yarn.nodemanager.recovery.enabled "
+        "fs.option.openfile.* mapreduce.job.local-fs.* mapreduce.task.spill.files.count.limit",
     ),
 )
 _NAMES = [(name.partition("*"), rule) for rule in RULES for name in rule.names.split()]

@@ -28,6 +28,7 @@ class Reading(NamedTuple):
     own_reader: bool = False
     shares_tasks: bool = True
     own_format: bool = False  # such as Parquet, which is compressed inside and can always be cut
+    knows_capitals: bool = False  # this Hadoop takes a FILE.GZ for compressed
 
 
 ANY_JOB = Reading()
@@ -70,7 +71,8 @@ def plan_splits(
         if reading.own_format:
             is_whole = False
         elif reading.own_reader:
-            is_whole = file.name.endswith(READ_HERE) and not has_blocks(file.name)
+            name = file.name.lower() if reading.knows_capitals else file.name
+            is_whole = name.endswith(READ_HERE) and not has_blocks(name)
         elif reading.rereads and is_compressed(file.name):
             is_whole = True
         else:

@@ -52,7 +52,7 @@ def decompressed(name: str, chunks: Iterator[bytes]) -> Iterator[bytes]:
     """Every stream of the file, as `cat` and `hdfs dfs -getmerge` put one after another."""
     first = next(chunks, b"")
     chunks = chain([first], chunks)
-    # Hadoop knows the endings in lower case only, and would read a FILE.GZ as it is.
+    # Hadoop 2 knows the endings in lower case only, and would read a FILE.GZ as it is.
     if not (name.endswith(READ_HERE) or (is_compressed(name) and _looks_compressed(first))):
         return chunks
     ending = "." + name.lower().rpartition(".")[2]

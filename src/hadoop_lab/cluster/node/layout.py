@@ -7,14 +7,13 @@ import shlex
 import zipfile
 from pathlib import Path
 
-from hadoop_lab.cluster.base.cache import AGENT_JAR, LAB_JAR, locked_releases, release_lock
+from hadoop_lab.cluster.base.cache import AGENT_JAR, LAB_JAR, release_lock
 from hadoop_lab.cluster.install.runtime import LIBHDFS, SITE_PACKAGES
 from hadoop_lab.cluster.node import add_on_files, files, job_token, packages
-from hadoop_lab.cluster.plan import role_files
+from hadoop_lab.cluster.plan import releases, role_files
 from hadoop_lab.cluster.plan.home import CLASS_PATH_JAR, JAR_FOLDERS, Home
 from hadoop_lab.cluster.plan.node_plan import NodePlan
 
-PYDOOP_JARS = ("pydoop.jar", "avro-mapred-1.7.7-hadoop2.jar")
 PYTEST_PLUGIN = "hadoop_lab.local.pytest_plugin"
 LAUNCHERS = {
     "bin": ("hadoop", "hdfs", "yarn", "mapred", "pydoop", "pydoop3"),
@@ -74,7 +73,11 @@ def jar_links(jars: Path, share: Path, release: str) -> dict[Path, Path]:
 
 
 def other_releases_jars(home: Home) -> list[files.Entry]:
-    each = {it: jar_links(Path(), home.share, it) for it in locked_releases()}
+    each = {
+        name: [*jar_links(Path(), home.share, name)]
+        + [home.share / "lab" / jar for jar in it.pydoop_jars]
+        for name, it in releases.RELEASES.items()
+    }
     own = each.pop(home.plan.release)
     return [files.absent(path) for links in each.values() for path in links if path not in own]
 
@@ -131,7 +134,7 @@ def _links(home: Home) -> dict[Path, Path]:
         **jar_links(jars, home.share, home.plan.release),
         **{
             home.share / "lab" / it: home.runtime / SITE_PACKAGES / "pydoop" / it
-            for it in PYDOOP_JARS
+            for it in releases.named(home.plan.release).pydoop_jars
         },
         home.share / "lab" / LAB_JAR: java / LAB_JAR,
         home.hadoop / "lib" / AGENT_JAR: java / AGENT_JAR,

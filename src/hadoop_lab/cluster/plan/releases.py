@@ -20,6 +20,8 @@ class Release(NamedTuple):
     name: str
     layout: int  # the NameNode's layoutVersion, which falls as releases rise
     ports: Ports
+    pydoop_jars: tuple[str, ...]  # those of Pydoop's that fit its libraries
+    knows_capitals: bool  # in a codec's ending, as in FILE.GZ
 
     @property
     def version(self) -> str:
@@ -27,8 +29,16 @@ class Release(NamedTuple):
 
 
 RELEASES = {
-    "2": Release("2", -63, Ports(50070, 50090, 50010, 50020, 50075)),
-    "3": Release("3", -67, Ports(9870, 9868, 9866, 9867, 9864)),
+    "2": Release(
+        "2",
+        -63,
+        Ports(50070, 50090, 50010, 50020, 50075),
+        ("pydoop.jar", "avro-mapred-1.7.7-hadoop2.jar"),
+        knows_capitals=False,
+    ),
+    "3": Release(
+        "3", -67, Ports(9870, 9868, 9866, 9867, 9864), ("pydoop.jar",), knows_capitals=True
+    ),
 }
 
 
