@@ -28,6 +28,8 @@ def retire(home: Home, addresses: Collection[str], staying: int) -> None:
         )
     if not wait_while_moving(lambda: _safe_mode(home), STALL_SECONDS):
         raise LabError(f"No worker was removed, since HDFS is in safe mode: {_safe_mode(home)}")
+    if home.plan.members:  # a NameNode that lost its quorum ends at its next change: let it now
+        hdfs_command.run(home, "dfsadmin", "-rollEdits")
     striping.require_enough(home, staying)
     output.progress(f"Moving the blocks of {leaving} to the workers that stay")
     before = _retired(home)
@@ -87,8 +89,18 @@ def _set_retired(home: Home, addresses: Collection[str]) -> None:
     users = [line for line in _lines(home) if not line.endswith(MARK)]
     ours = [f"{address} {MARK}" for address in sorted(addresses)]
     _file(home).write_text("".join(f"{line}\n" for line in users + ours))
-    for name, daemon in health.daemon_states(home, home.plan.own("namenode")).items():
-        member = home.plan.members.get(name)
-        if daemon["state"] == "running":
-            only_it = ["-fs", f"hdfs://{member['address']}"] if member else []
-            hdfs_command.run(home, "dfsadmin", *only_it, "-refreshNodes")
+    for name in home.plan.own("namenode"):
+        _refresh(home, name)
+
+
+def _refresh(home: Home, name: str) -> None:
+    """One that is not running, or ends meanwhile, reads the file when it starts."""
+    if (before := health.daemon_states(home, [name])[name])["state"] != "running":
+        return
+    member = home.plan.members.get(name)
+    only_it = ["-fs", f"hdfs://{member['address']}"] if member else []
+    try:
+        hdfs_command.run(home, "dfsadmin", *only_it, "-refreshNodes")
+    except LabError:
+        if health.daemon_states(home, [name])[name] == before:
+            raise
