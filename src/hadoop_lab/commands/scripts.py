@@ -46,7 +46,7 @@ def run(home: Home, script: str, arguments: list[str]) -> None:
         if subcommand == "datanode":
             from hadoop_lab.cluster.node import block_pools
 
-            rest += ["-rollback"] * block_pools.must_roll_back(home)
+            rest += block_pools.prepare_start(home)
         if subcommand == "nodemanager":
             rest = spaced_home.for_nodemanager(home, rest)
     entries = jvm.class_path(home, with_tools=subcommand in table.NEED_TOOLS_JARS)

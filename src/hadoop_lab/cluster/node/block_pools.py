@@ -23,10 +23,13 @@ def note(home: Home) -> None:
             mark.unlink()
 
 
-def must_roll_back(home: Home) -> bool:
-    return home.plan.release == min(RELEASES) and any(
-        text_of(pool.with_name(MARK)) not in ("", _created(pool)) for pool in _pools(home)
-    )
+def prepare_start(home: Home) -> list[str]:
+    """Returns the DataNode's options. The supervisor may start it before hlab reaches this node."""
+    if home.plan.release != min(RELEASES):
+        note(home)
+        return []
+    changed = (text_of(it.with_name(MARK)) not in ("", _created(it)) for it in _pools(home))
+    return ["-rollback"] * any(changed)
 
 
 def _pools(home: Home) -> list[Path]:
