@@ -38,6 +38,18 @@ def names_a_lost_quorum(lab):
     assert "ZooKeeper servers have lost their quorum" in said
 
 
+def refuses_to_format_over_the_others(lab, master):
+    def in_volume(lines):
+        run("docker", "exec", "--workdir=/opt/lab/home/hdfs", master, "sh", "-ec", lines)
+
+    lab.run("stop-yarn.sh")
+    lab.run("stop-dfs.sh")
+    in_volume("mkdir .lost; mv * .lost")
+    assert "The image of nn1 is missing" in lab.hlab("up", check=False).stderr
+    lab.run("stop-dfs.sh")
+    in_volume("rm -r *; mv .lost/* .")
+
+
 def test_on_ssh_hosts(cache):
     with forms.ssh_machines(["master", "a-master", "worker1", "worker2"]) as machines:
         lab, masters = forms.Controller(machines), ["master", "a-master"]
@@ -81,6 +93,7 @@ def test_in_docker(cache):
             works_on_the_second_master(lab)
             lab.hlab("up")
             names_a_lost_quorum(lab)
+            refuses_to_format_over_the_others(lab, f"{project}-master")
             lab.hlab("down")
             lab.hlab("up", "--no-ha")
             assert "be\t2" in lab.dfs("-cat", "counts/part-*").stdout

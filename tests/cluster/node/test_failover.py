@@ -141,6 +141,18 @@ def test_what_the_second_namenode_wrote_outlives_a_crash_and_the_end_of_ha(own):
 
 
 @pytest.mark.slow
+def test_ha_returns_over_journals_that_a_killed_switch_left(own):
+    own.dfs("-put", "-", "before-the-switch", input="kept\n")
+    own.hlab("down")
+    step = ("python", "-Im", "hadoop_lab.cluster.node", own.root)
+    own.run(*step, "start", "quorum")
+    own.run(*step, "leave_ha")  # and no forget_ha
+    own.hlab("up", "--ha")
+    own.run("hdfs", "haadmin", "-failover", "nn1", "nn2")
+    assert own.dfs("-cat", "before-the-switch").stdout == "kept\n"
+
+
+@pytest.mark.slow
 def test_a_lost_folder_of_either_namenode_is_made_from_the_others(own):
     first, second = (own.home.storage / it / "current" for it in ("namenode", "namenode2"))
     own.dfs("-touchz", "after-the-last-checkpoint")

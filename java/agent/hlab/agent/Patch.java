@@ -12,6 +12,7 @@ enum Patch {
   BLOCK_TRANSFER("org/apache/hadoop/hdfs/server/datanode/DataNode$DataTransfer", 1, "datanode"),
   BLOCK_PIPELINE("org/apache/hadoop/hdfs/server/datanode/DataXceiver", 1, "datanode"),
   SHORT_RETRY("org/apache/hadoop/hdfs/server/datanode/BPServiceActor", 1, "datanode"),
+  JOURNAL_FORMAT("org/apache/hadoop/hdfs/qjournal/server/JNStorage", 1, "journalnode"),
   HEARTBEAT("org/apache/hadoop/yarn/server/nodemanager/NodeStatusUpdaterImpl", 1, "nodemanager"),
   MASTERS_SHARE(
       "org/apache/hadoop/yarn/server/resourcemanager/scheduler/SchedulerAppUtils",

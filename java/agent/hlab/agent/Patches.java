@@ -55,6 +55,8 @@ final class Patches extends ClassVisitor implements Opcodes {
         return new StayUntilTaken(method);
       case "SHORT_RETRY sleepAndLogInterrupts":
         return new ShortenFirstArgument(method);
+      case "JOURNAL_FORMAT format":
+        return new FormatAgain(method);
       case "HEARTBEAT rebootNodeStatusUpdaterAndRegisterWithRM":
         return new UnstopBeforeStart(method);
       case "MASTERS_SHARE isPlaceBlacklisted":
@@ -225,6 +227,27 @@ final class Patches extends ClassVisitor implements Opcodes {
           opcode == INVOKESTATIC && (name.equals("connect") || name.equals("closeStream"));
       isMade |= isOurs;
       super.visitMethodInsn(opcode, isOurs ? "hlab/fs/BlockCopies" : type, name, kind, isInterface);
+    }
+  }
+
+  /**
+   * Hadoop 2 ignores -force, and formats only an empty journal. A switch to high availability that
+   * was killed could then never be run again.
+   */
+  private final class FormatAgain extends Change {
+    FormatAgain(MethodVisitor next) {
+      super(next);
+    }
+
+    @Override
+    public void visitMethodInsn(
+        int opcode, String type, String name, String kind, boolean isInterface) {
+      if (name.equals("analyzeStorage") && kind.contains(";Z)")) {
+        visitInsn(POP); // checkCurrentIsEmpty
+        visitInsn(ICONST_0);
+        isMade = true;
+      }
+      super.visitMethodInsn(opcode, type, name, kind, isInterface);
     }
   }
 

@@ -34,5 +34,6 @@ def run(
             if on_line:
                 on_line(line)
     if process.returncode:
-        raise LabError(f"{failure}\n{''.join(lines[-SHOWN_LINES:]).rstrip()}")
+        telling = [it for it in lines if not it.startswith("\tat ")]  # Java's frames bury the cause
+        raise LabError(f"{failure}\n{''.join(telling[-SHOWN_LINES:]).rstrip()}")
     return "".join(lines)

@@ -40,6 +40,8 @@ def start(
     started = daemons.start(home, quorum, check=check) if quorum else []
     if "namenode" in names:
         changes += upgrading.follow_release(home, check=check)
+        if may_format and not check:
+            ha_storage.require_no_other_name_space(home)
         if may_format and storage.format_once(home, check=check):
             changes.append("Formatted HDFS")
         changes += ha_storage.join_first(home, check=check)

@@ -6,6 +6,7 @@ can be killed and run again. A format of the JournalNodes takes their marks with
 """
 
 import contextlib
+import json
 import os
 import re
 import shutil
@@ -18,7 +19,7 @@ from hadoop_lab.cluster.base import programs, roles
 from hadoop_lab.cluster.base.folders import text_of
 from hadoop_lab.cluster.base.processes import cluster_pids
 from hadoop_lab.cluster.base.waiting import wait_until
-from hadoop_lab.cluster.node import applications, daemons, health, storage
+from hadoop_lab.cluster.node import applications, daemons, health, storage, web
 from hadoop_lab.cluster.plan import addresses, ha, seats
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import NAME_DIRS, QUORUM, kind_of
@@ -26,7 +27,23 @@ from hadoop_lab.errors import LabError
 
 MARK = "on-journalnodes"
 EDITS_DIRS = "dfs.namenode.edits.dir"
+JOURNALS = "/jmx?qry=Hadoop:service=JournalNode,name=JournalNodeInfo"
 SECOND = ("namenode2", "zkfc2")
+
+
+def require_no_other_name_space(home: Home) -> None:
+    """Before a format: joining would put its empty name space in place of the other nodes'."""
+    if not (home.plan.members and storage.format_once(home, check=True)):
+        return
+    _await(home, "journalnode", lambda running: len(running) == len(seats.ALL))
+    for name in home.plan.members.keys() - home.plan.daemons.keys():
+        if kind_of(name) == "journalnode":
+            (bean,) = web.get_json(home, name, JOURNALS)["beans"]
+            if (
+                json.loads(bean["JournalsStatus"]).get(ha.NAMESERVICE, {}).get("Formatted")
+                == "true"
+            ):
+                raise storage.lost_first_image(home)
 
 
 def join_first(home: Home, *, check: bool = False) -> list[str]:

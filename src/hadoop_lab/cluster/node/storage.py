@@ -25,11 +25,7 @@ def format_once(home: Home, *, check: bool = False) -> bool:
         raise LabError(RESTORE_CUT_SHORT)
     if filled := [path for path in home.plan.all_storage if holds_data(Path(path))]:
         if "namenode2" in home.plan.members:
-            raise LabError(
-                f"The image of nn1 is missing from {names[0]}. Formatting would lose every file, "
-                "so nothing was changed. Put that folder back; or copy nn2's, hdfs/namenode2/"
-                "current in its HLAB_HOME, into it while the cluster is down"
-            )
+            raise lost_first_image(home)
         raise LabError(
             f"The NameNode's image is missing from {names[0]}, but there is HDFS data in "
             f"{', '.join(filled)}. Formatting would lose it, so nothing was changed. Put the "
@@ -38,6 +34,14 @@ def format_once(home: Home, *, check: bool = False) -> bool:
     if not check:
         _format(home, names)
     return True
+
+
+def lost_first_image(home: Home) -> LabError:
+    return LabError(
+        f"The image of nn1 is missing from {home.plan.storage[NAME_DIRS][0]}. Formatting would "
+        "lose every file, so nothing was changed. Put that folder back; or copy nn2's, "
+        "hdfs/namenode2/current in its HLAB_HOME, into it while the cluster is down"
+    )
 
 
 def _is_formatted(folder: Path) -> bool:
