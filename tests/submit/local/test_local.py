@@ -103,3 +103,14 @@ def test_the_cluster_fixture_makes_and_destroys_a_cluster(lab, tmp_path):
     words = [sys.executable, "-m", "pytest", "-p", "hadoop_lab.local.pytest_plugin"]
     lab.run(*words, cwd=tmp_path, env={"HLAB_HOME": str(tmp_path / "none")})
     assert not os.path.exists((tmp_path / "home").read_text())
+
+
+def test_the_tasks_helper_ends_although_it_overlooks_the_signal(installed, tmp_path):
+    program = """
+import pathlib, signal
+from hadoop_lab.submit.local.runner import Runner
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+Runner({}, pathlib.Path()).close()
+print("closed")
+"""
+    assert installed.run("python", "-c", program, cwd=tmp_path, timeout=60).stdout == "closed\n"

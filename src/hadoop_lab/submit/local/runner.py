@@ -4,6 +4,7 @@ They are forks of a helper that was forked before the job was loaded. That keeps
 print and breakpoint, and keeps whatever the job's `steps` changed away from its tasks.
 """
 
+import contextlib
 import faulthandler
 import os
 import pickle
@@ -39,6 +40,8 @@ class Runner:
         if (pid := os.fork()) == 0:
             try:
                 forking.die_with_parent(parent)
+                os.close(ask)
+                os.close(answered)
                 with open(asked, "rb") as requests, open(answer, "wb") as answers:
                     self._serve(requests, answers)
             finally:
@@ -64,7 +67,10 @@ class Runner:
         return result
 
     def close(self) -> None:
-        os.kill(self._pid, signal.SIGTERM)
+        os.kill(self._pid, signal.SIGTERM)  # ends a step that is running
+        # Python overlooks a signal that comes just before it blocks, but not the end of a pipe.
+        with contextlib.suppress(BrokenPipeError), self._answers:
+            self._requests.close()
         os.waitpid(self._pid, 0)
 
     def _serve(self, requests: IO[bytes], answers: IO[bytes]) -> None:
