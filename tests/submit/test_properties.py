@@ -43,6 +43,8 @@ def test_a_property_of_hadoops_reader_is_honoured_by_it_or_refused(run_job):
     assert run_job("wordcount", text, properties=short, on_cluster=True).lines == ["a\t1", "b\t2"]
     with pytest.raises(JobFailed, match=f"{MAX_LENGTH}=5 needs Java"):
         run_job("wordcount", text, properties=short)
+    with pytest.raises(JobFailed, match="PassthroughCodec needs Java"):
+        run_job("wordcount", text, properties={properties.CODECS: f"{CODECS}.PassthroughCodec"})
 
 
 def test_hadoops_reader_gets_the_encoding_and_no_binary_file(run_job):
@@ -62,7 +64,6 @@ def test_hadoops_reader_gets_the_encoding_and_no_binary_file(run_job):
         ({"mapred.input.dir": "other"}, "inputdir=other is not supported"),
         ({"mapreduce.map.skip.maxrecords": 1}, "cannot skip"),
         ({"mapreduce.outputcommitter.factory.class": "a.B"}, "committed by FileOutputCommitter"),
-        ({properties.CODECS: f"{CODECS}.PassthroughCodec"}, "needs Java"),
         ({"mapreduce.map.output.key.class": "a.B"}, "keep their own types"),
         ({"mapreduce.output.textoutputformat.separator": "${tab}"}, "holds a variable"),
         ({"textinputformat.record.delimiter": "\1", MAX_LENGTH: 9}, "control character"),
