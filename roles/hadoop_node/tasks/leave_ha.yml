@@ -1,0 +1,1 @@
+../../../ansible/roles/hadoop_node/tasks/leave_ha.yml
