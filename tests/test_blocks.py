@@ -1,3 +1,4 @@
+import gzip
 import re
 
 from tests.jobkit import SPLIT_SIZE
@@ -17,6 +18,14 @@ def test_blocks_and_splits_are_those_that_hadoop_uses(lab):
     assert "hlab run would start 3 map" in shown
     halved = lab.hlab("blocks", "-D", f"{SPLIT_SIZE}=700000", path).stdout
     assert re.search(r"700,000 +700,000 +0, 1\b", halved)
+
+
+def test_a_codecs_ending_in_capitals_is_cut_as_this_hadoop_cuts_it(lab):
+    path = f"{lab.new_folder()}/a.GZ"
+    lab.hdfs.write(path, gzip.compress(b"word\n" * 500_000, 0), blocksize=1 << 20)
+    java = lab.run("hadoop", "jar", examples_jar(lab), "wordcount", path, f"{path}-out").stderr
+    (count,) = re.findall(r"number of splits:(\d+)", java)
+    assert f"A Java job would start {count}." in lab.hlab("blocks", path).stdout
 
 
 def test_a_missing_path_is_named(lab):

@@ -8,3 +8,4 @@ CHOSEN = releases.named(os.environ.get("HLAB_TEST_HADOOP")).name
 OPTIONS = [f"--hadoop={CHOSEN}"] * ("HLAB_TEST_HADOOP" in os.environ)  # of hlab up
 VERSION = releases.named(CHOSEN).version
 PORTS = releases.named(CHOSEN).ports
+KNOWS_CAPITALS = releases.named(CHOSEN).knows_capitals

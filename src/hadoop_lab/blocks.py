@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from hadoop_lab.cluster.node import health, web
+from hadoop_lab.cluster.plan import releases
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import kind_of
 from hadoop_lab.errors import LabError
@@ -115,5 +116,7 @@ def pydoop_splits(
     return splits.plan_splits(files, {**home.plan.properties, **properties}, home.plan.workers)
 
 
-def java_split_count(files: list[File], properties: Mapping[str, str]) -> int:
-    return len(splits.plan_splits(files, properties, 1, splits.AS_IN_HADOOP))
+def java_split_count(home: Home, files: list[File], properties: Mapping[str, str]) -> int:
+    knows_capitals = releases.named(home.plan.release).knows_capitals
+    reading = splits.AS_IN_HADOOP._replace(knows_capitals=knows_capitals)
+    return len(splits.plan_splits(files, properties, 1, reading))

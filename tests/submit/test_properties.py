@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+from devtools import release
 from hadoop_lab.cluster.base.cache import read_lock
 from hadoop_lab.cluster.install import jars
 from hadoop_lab.cluster.plan.properties import current_name
@@ -54,7 +55,8 @@ def test_hadoops_reader_gets_the_encoding_and_no_binary_file(run_job):
     }
     assert run_job("wordcount", {"a.gz": gzip.compress(b"\xe9")}, **settings).lines == ["é\t1"]
     with pytest.raises(JobFailed, match="not text but gzip data"):
-        run_job("wordcount", {"a.txt": gzip.compress(b"a")}, **settings)
+        no_codec = "a.txt" if release.KNOWS_CAPITALS else "a.GZ"
+        run_job("wordcount", {no_codec: gzip.compress(b"a")}, **settings)
 
 
 @pytest.mark.parametrize(

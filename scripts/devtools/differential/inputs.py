@@ -94,7 +94,7 @@ def _encode(case: Case, dice: Dice, text: bytes) -> tuple[str, bytes]:
     plain = {".txt": 50, "": 10, ".GZ": 2, ".Bz2": 1, ".DEFLATE": 1, ".gz.txt": 1}
     ending = dice.pick(plain | dict.fromkeys(CODECS, 10))
     if ending not in CODECS:
-        is_a_codec = release.CHOSEN != "2" and ending.lower() in CODECS
+        is_a_codec = release.KNOWS_CAPITALS and ending.lower() in CODECS
         return ending, CODECS[ending.lower()](text) if is_a_codec else text
     case.traits.add(ending[1:])
     if len(text) > 1 and dice.chance(0.35):

@@ -77,4 +77,4 @@ def command(properties: dict[str, str], path: str) -> None:
         for it in split
     ]
     output.table(("Map", "File", "From byte", "Bytes", "Blocks"), rows)
-    output.result(f"A Java job would start {blocks.java_split_count(files, properties)}.")
+    output.result(f"A Java job would start {blocks.java_split_count(home, files, properties)}.")

@@ -40,9 +40,10 @@ def start(
     started = daemons.start(home, quorum, check=check) if quorum else []
     if "namenode" in names:
         changes += upgrading.follow_release(home, check=check)
-        if may_format and not check:
-            ha_storage.require_no_other_name_space(home)
-        if may_format and storage.format_once(home, check=check):
+        if may_format and storage.format_once(home, check=True):
+            if not check:
+                ha_storage.require_no_other_name_space(home)
+                storage.format_once(home)
             changes.append("Formatted HDFS")
         changes += ha_storage.join_first(home, check=check)
     if {*names} & {*home.plan.own("namenode")} and retiring.admit(home, check=check):

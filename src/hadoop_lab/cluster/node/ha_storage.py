@@ -33,7 +33,7 @@ SECOND = ("namenode2", "zkfc2")
 
 def require_no_other_name_space(home: Home) -> None:
     """Before a format: joining would put its empty name space in place of the other nodes'."""
-    if not (home.plan.members and storage.format_once(home, check=True)):
+    if not home.plan.members:
         return
     _await(home, "journalnode", lambda running: len(running) == len(seats.ALL))
     for name in home.plan.members.keys() - home.plan.daemons.keys():

@@ -72,12 +72,15 @@ def jar_links(jars: Path, share: Path, release: str) -> dict[Path, Path]:
     }
 
 
-def other_releases_jars(home: Home) -> list[files.Entry]:
-    each = {
-        name: [*jar_links(Path(), home.share, name)]
-        + [home.share / "lab" / jar for jar in it.pydoop_jars]
-        for name, it in releases.RELEASES.items()
+def _release_links(home: Home, release: str) -> dict[Path, Path]:
+    return jar_links(Path(home.plan.built.jars), home.share, release) | {
+        home.share / "lab" / it: home.runtime / SITE_PACKAGES / "pydoop" / it
+        for it in releases.named(release).pydoop_jars
     }
+
+
+def other_releases_jars(home: Home) -> list[files.Entry]:
+    each = {name: _release_links(home, name) for name in releases.RELEASES}
     own = each.pop(home.plan.release)
     return [files.absent(path) for links in each.values() for path in links if path not in own]
 
@@ -128,14 +131,10 @@ def _class_path_jar(home: Home) -> files.Entry:
 
 
 def _links(home: Home) -> dict[Path, Path]:
-    jars, java = Path(home.plan.built.jars), Path(home.plan.built.java)
+    java = Path(home.plan.built.java)
     launcher = Path("..", "libexec", "launcher")
     return {
-        **jar_links(jars, home.share, home.plan.release),
-        **{
-            home.share / "lab" / it: home.runtime / SITE_PACKAGES / "pydoop" / it
-            for it in releases.named(home.plan.release).pydoop_jars
-        },
+        **_release_links(home, home.plan.release),
         home.share / "lab" / LAB_JAR: java / LAB_JAR,
         home.hadoop / "lib" / AGENT_JAR: java / AGENT_JAR,
         home.hadoop / "lib" / "native" / LIBHDFS: home.runtime / "lib" / LIBHDFS,
