@@ -7,6 +7,8 @@ import tempfile
 import pytest
 
 from hadoop_lab.cluster.base.network import free_offset
+from hadoop_lab.cluster.base.waiting import wait_until
+from hadoop_lab.cluster.node import web
 from tests.commands.releases import only_on
 from tests.support import Lab
 from tests.tutorials import EXAMPLES, assert_no_noise, counted
@@ -34,7 +36,7 @@ def own(cache):
             made.hlab("up", "--hadoop=3", "--workers=5", "--port-offset", free_offset())
             ran = made.shell(folder)(
                 """
-                hdfs ec -enablePolicy -policy RS-3-2-1024k
+                hdfs ec -enablePolicy -policy RS-3-2-1024k 2>&1 | grep 'racks is only 1'
                 hdfs dfs -mkdir cold
                 hdfs ec -setPolicy -path cold -policy RS-3-2-1024k
                 hdfs dfs -D dfs.blocksize=2m -put - cold/in
@@ -73,6 +75,18 @@ def test_blocks_shows_what_each_datanode_has_on_its_disk(own):
         assert f"{file.stat().st_size:,}" == length
         folder = file.relative_to(own.home.storage).parts[0]
         assert folder.partition("-")[2] == node.removeprefix("datanode")
+
+
+@slow
+def test_a_busy_datanode_still_gets_its_block(own):
+    def writers():
+        return web.namenode_bean(own.home, "FSNamesystemState")["TotalLoad"]
+
+    with own.hdfs.write("open", replication=1) as held:
+        held.write(TEXT.encode())
+        assert wait_until(writers, 30, 0.3)
+        assert own.dfs("-put", "-", "cold/beside", input=TEXT).stderr == ""
+    assert len({row[4] for row in ROW.findall(own.hlab("blocks", "cold/beside").stdout)}) == 5
 
 
 @slow
