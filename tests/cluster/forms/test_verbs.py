@@ -112,6 +112,12 @@ def test_a_log_can_be_followed(form):
     assert following.returncode == 130
 
 
+@pytest.mark.parametrize(
+    "form",
+    [pytest.param(it, marks=[slow] * (it == "ssh")) for it in forms.NAMES],
+    indirect=True,
+    scope="module",
+)
 def test_growing_copies_the_blocks(form):
     form.resize(2)
     assert ", ".join(named(form, "datanode")) in form.hlab("blocks", "noise").stdout
