@@ -3,7 +3,6 @@ import click
 from hadoop_lab import output
 from hadoop_lab.cli import _options
 from hadoop_lab.cluster.plan.home import Home
-from hadoop_lab.errors import LabError
 
 
 @click.command()
@@ -15,7 +14,7 @@ def command(properties: dict[str, str], path: str) -> None:
     from hadoop_lab.cluster.node import web
 
     home = Home()
-    try:
+    with web.needing_answers():
         files = blocks.files_at(home, path)
         found = {file.path: blocks.blocks_of(home, file.path) for file in files}
         striped = {
@@ -23,8 +22,6 @@ def command(properties: dict[str, str], path: str) -> None:
             for path in found
             if (policy := blocks.policy_of(home, path))
         }
-    except web.ERRORS as fault:
-        raise LabError(f"HDFS did not answer ({fault}). See why: hlab doctor") from None
     for file in files:
         count = len(found[file.path])
         if file.path in striped:

@@ -38,6 +38,7 @@ def write_file(cluster: Cluster) -> None:
     web.webhdfs(cluster.home).write(FILE, CONTENT, overwrite=True)
 
 
+@web.needing_answers()
 def problem_with(cluster: Cluster, fault: Fault) -> str | None:
     """Whatever the fault, the cluster must be usable and the file whole."""
     seen = forms.examine(cluster.home)

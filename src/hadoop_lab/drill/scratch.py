@@ -6,7 +6,7 @@ from hadoop_lab.cluster import forms
 from hadoop_lab.cluster.base.folders import entries
 from hadoop_lab.cluster.base.network import free_offset
 from hadoop_lab.cluster.forms.interface import Cluster
-from hadoop_lab.cluster.node import applications, hdfs_command, health
+from hadoop_lab.cluster.node import applications, hdfs_command, health, web
 from hadoop_lab.cluster.plan import memory, seats
 from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.drill import faults
@@ -36,6 +36,7 @@ def in_hand() -> tuple[str, faults.Fault]:
     return name, faults.FAULTS[name]
 
 
+@web.needing_answers()
 def start(name: str) -> None:
     scratch = cluster()
     if entries(scratch.root) and not _marker(scratch.root).is_file():
@@ -48,6 +49,7 @@ def start(name: str) -> None:
     faults.FAULTS[name].apply(scratch)
 
 
+@web.needing_answers()
 def undo() -> None:
     fault = in_hand()[1]
     _reset(scratch := cluster(), fault, keeps_jobs=True)

@@ -141,6 +141,7 @@ def _replace(cluster: Cluster, file: Path, manifest: archive.Manifest) -> None:
     _hand_over(cluster.home, manifest.user)
 
 
+@web.needing_answers()
 def _hand_over(home: Home, former: str) -> None:
     """Relative paths lead to the user's home, so the maker's becomes this user's."""
     client, user = web.webhdfs(home), home.plan.user

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import socket
 import stat
 import subprocess
@@ -16,7 +17,8 @@ from devtools import release
 from hadoop_lab.cluster.base.network import free_offset
 from hadoop_lab.cluster.base.processes import cluster_pids
 from hadoop_lab.cluster.base.waiting import wait_until
-from hadoop_lab.cluster.node import web
+from hadoop_lab.cluster.node import steps, web
+from hadoop_lab.errors import LabError
 from tests.support import CHECKOUT, Lab, examples_jar, run
 
 
@@ -165,3 +167,13 @@ def test_links_work_where_the_host_name_is_127_0_1_1(cache, tmp_path):
             assert all(web.session().get(link).ok for link in links)
         finally:
             laptop.hlab("destroy", "--yes")
+
+
+def test_a_namenode_that_is_too_slow_for_a_step_is_named_without_a_traceback(lab, monkeypatch):
+    monkeypatch.setattr(web, "timeout_seconds", 0.2)
+    os.kill(pid := lab.daemon_pid("namenode"), signal.SIGSTOP)
+    try:
+        with pytest.raises(LabError, match=r"did not answer .*timed out.* hlab doctor"):
+            steps.run(lab.home, "retire", ["1", "127.0.0.1:1"])
+    finally:
+        os.kill(pid, signal.SIGCONT)

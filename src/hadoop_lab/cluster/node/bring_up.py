@@ -26,6 +26,7 @@ from hadoop_lab.cluster.plan.home import Home
 from hadoop_lab.cluster.plan.node_plan import QUORUM
 
 
+@web.needing_answers()
 def start(
     home: Home, only: Collection[str] = (), *, may_format: bool = True, check: bool = False
 ) -> list[str]:
@@ -64,6 +65,7 @@ def _write_start_files(home: Home) -> None:
         files.reconcile([files.file(Path(path), text)])
 
 
+@web.needing_answers()
 def await_usable(home: Home, kinds: Collection[str] = ()) -> list[str]:
     own = [name for name, it in home.plan.daemons.items() if not kinds or it.kind in kinds]
     usability = Usability(home, own, kinds)

@@ -16,6 +16,7 @@ from hadoop_lab.errors import LabError
 MARK = "# retired by hadoop-lab"
 
 
+@web.needing_answers()
 def retire(home: Home, addresses: Collection[str], staying: int) -> None:
     """Return once every block has its copies on the DataNodes that stay."""
     if not home.plan.own("namenode"):

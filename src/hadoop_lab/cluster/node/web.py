@@ -1,5 +1,7 @@
 """Clients for the cluster's own HTTP interfaces."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
@@ -7,9 +9,21 @@ import hdfs
 import requests
 
 from hadoop_lab.cluster.plan.home import Home
+from hadoop_lab.errors import LabError
 
 timeout_seconds = 15.0  # hlab doctor has less patience
 ERRORS = (requests.RequestException, hdfs.HdfsError)
+
+
+@contextlib.contextmanager
+def needing_answers() -> Iterator[None]:
+    try:
+        yield
+    except ERRORS as fault:
+        raise LabError(
+            f"A daemon did not answer ({fault}). On a busy machine, try again; or see why: "
+            "hlab doctor"
+        ) from None
 
 
 def session() -> requests.Session:
