@@ -15,7 +15,7 @@ from tests.tutorials import EXAMPLES, assert_no_noise, counted
 
 slow = pytest.mark.slow
 MB = 1 << 20
-ROW = re.compile(r"^ *(\d+) +(blk_-\d+) +(data|parity) +([\d,]+) +(\w+)$", re.MULTILINE)
+ROW = re.compile(r"^ *(\d+) +(blk_-\d+) +(data|parity) +([\d,]+) +(\w+) *$", re.MULTILINE)
 WORDS = random.Random(1).choices([f"wörd{n}" for n in range(3000)], k=800_000)
 TEXT = "".join(word + " \n"[n % 10 == 9] for n, word in enumerate(WORDS))
 
