@@ -50,7 +50,7 @@ def test_two_installers_fill_one_cache_at_once_with_no_network(copy):
 @pytest.mark.slow
 def test_a_corrupt_jar_is_named_and_fetched_again(copy):
     install(copy, "runtime")
-    (jar,) = copy.jars.glob("hadoop-common-*[0-9].jar")
+    jar = copy.jars / f"hadoop-common-{releases.named(copy.release).version}.jar"
     good = jar.read_bytes()
     jar.write_bytes(good[:1000])
     assert f"{jar} is corrupt" in install(copy, "jars").stderr
