@@ -57,7 +57,7 @@ hlab snapshot restore --yes saved.zip >&2
 hdfs dfs -cat line
 hlab up >&2
 hlab down >&2
-pgrep -u "$(id -u)" -c java || true
+pgrep -u "$(id -u)" --runstates R,S,D,T -a java || echo no JVM is left
 rm saved.zip
 """
 RESULTS = """\
@@ -73,7 +73,7 @@ logs: kept
 Job state: SUCCEEDED
 report.html
 to be or to be
-0
+no JVM is left
 """
 
 
@@ -125,6 +125,7 @@ def test_every_verb_works(account, login, name):
     with mirrored.machine() as (linux, _):
         ran = account.log_in(login, ALL_VERBS, env, linux)
     assert ran.stdout == RESULTS.format(name=name), ran.stderr
+    assert "SLF4J" not in ran.stderr
 
 
 def test_a_bundle_finds_the_newer_python(account):

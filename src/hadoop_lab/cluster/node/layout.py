@@ -6,6 +6,7 @@ import re
 import shlex
 import zipfile
 from pathlib import Path
+from urllib.parse import quote
 
 from hadoop_lab.cluster.base.cache import AGENT_JAR, LAB_JAR, release_lock
 from hadoop_lab.cluster.install.runtime import LIBHDFS, SITE_PACKAGES
@@ -120,7 +121,7 @@ def _class_path_jar(home: Home) -> files.Entry:
     links = sorted(_links(home).items())
     # By their real paths, as Java names the class path's own: Pydoop adds the same jars again.
     jars = [jar for part in JAR_FOLDERS for it, jar in links if it.parent == home.share / part]
-    named = " ".join(["Class-Path: ../etc/hadoop/", *(jar.as_uri() for jar in jars)])
+    named = " ".join(["Class-Path: ../etc/hadoop/", *map(_url_as_java_writes_it, jars)])
     # A manifest's lines are short, and go on after a space.
     manifest = "\n ".join(named[start : start + 70] for start in range(0, len(named), 70)) + "\n"
     with zipfile.ZipFile(content := io.BytesIO(), "w") as jar:
@@ -128,6 +129,11 @@ def _class_path_jar(home: Home) -> files.Entry:
     text = content.getvalue().decode(errors="surrogateescape")
     exactly = "".join(f"\\x{byte:02x}" for byte in content.getvalue())  # and so never shown
     return files.file(home.hadoop / CLASS_PATH_JAR, text, keep=exactly)
+
+
+def _url_as_java_writes_it(path: Path) -> str:
+    escaped = quote(bytes(path), safe="/@+,()!$&'*:")
+    return "file://" + re.sub("%..", lambda escape: escape[0].lower(), escaped)
 
 
 def _links(home: Home) -> dict[Path, Path]:
